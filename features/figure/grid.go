@@ -1,0 +1,60 @@
+package figure
+
+import (
+	"image"
+
+	"example.com/kinema/features/plane"
+)
+
+// gridSide is about how many cells span a picture's short side. A figure half as
+// tall as the picture then has limbs of a cell or two. Lengths in cells are thus
+// relative to the picture, whatever its resolution.
+const gridSide = 72
+
+// grid divides a picture into square cells, leaving equal margins on opposite sides.
+type grid struct {
+	cell   int // a cell's side in pixels
+	w, h   int // in cells
+	origin image.Point
+}
+
+func gridOf(picture plane.Bytes) grid {
+	cell := max(1, (min(picture.W, picture.H)+gridSide/2)/gridSide)
+	return grid{cell, picture.W / cell, picture.H / cell, image.Pt(picture.W%cell/2, picture.H%cell/2)}
+}
+
+// reduce returns the brightness of each cell: the mean of two of its rows, which
+// bounds the cost of a large picture.
+func (g grid) reduce(picture plane.Bytes) plane.Bytes {
+	cells := plane.New[uint8](g.w, g.h)
+	const shift = 16 // a fixed-point reciprocal spares a division for each cell
+	reciprocal := (1 << shift) / (2 * g.cell)
+	for y := range g.h {
+		top := g.origin.Y + y*g.cell
+		upper := picture.Row(top + g.cell/4)[g.origin.X:]
+		lower := picture.Row(top + g.cell - 1 - g.cell/4)[g.origin.X:][:len(upper)]
+		row := cells.Row(y)
+		for x := range row {
+			sum := 0
+			for i := x * g.cell; i < (x+1)*g.cell; i++ {
+				sum += int(upper[i]) + int(lower[i])
+			}
+			row[x] = uint8((sum*reciprocal + 1<<(shift-1)) >> shift)
+		}
+	}
+	return cells
+}
+
+// pixels returns where a rectangle of cells lies in the picture.
+func (g grid) pixels(cells image.Rectangle) plane.Rect {
+	corner, size := cells.Min.Mul(g.cell).Add(g.origin), cells.Size().Mul(g.cell)
+	return plane.Rect{X: float32(corner.X), Y: float32(corner.Y), W: float32(size.X), H: float32(size.Y)}
+}
+
+func bounds(p plane.Bytes) image.Rectangle { return image.Rect(0, 0, p.W, p.H) }
+
+// distance returns the absolute difference of two grey levels.
+func distance(a, b uint8) int {
+	d := int(a) - int(b)
+	return max(d, -d)
+}

@@ -1,0 +1,81 @@
+package video
+
+import "math"
+
+const (
+	// tickSlack, in ticks, makes a tick half-way between two frames go to the
+	// earlier one whatever the rounding of their times.
+	tickSlack = 1e-6
+	// nudge, in seconds, separates frames that carry the same time.
+	nudge = 1e-4
+	// resetJump is the step back, in seconds, beyond which a file's clock is taken
+	// to have restarted, as it does where recordings were joined.
+	resetJump = 0.5
+)
+
+// timeline turns a file's timestamps into times that start at 0 and rise strictly.
+type timeline struct {
+	started bool
+	origin  float64 // the timestamp that counts as time 0
+	last    float64 // the previous frame's time
+	step    float64 // the previous interval between frames
+}
+
+// next returns the time of the next frame, whose timestamp is NaN if it has none.
+func (l *timeline) next(stamp float64) float64 {
+	if !l.started {
+		*l = timeline{started: true, origin: stamp, step: 1.0 / nominalFPS}
+		return 0
+	}
+	t := stamp - l.origin
+	switch {
+	case math.IsNaN(t) || t < l.last-resetJump:
+		t = l.last + l.step
+		l.origin = stamp - t
+	case t <= l.last:
+		t = l.last + nudge
+	default:
+		l.step = t - l.last
+	}
+	l.last = t
+	return t
+}
+
+// thinner passes on the frames that are nearest to a tick of its clock. A frame
+// owns the time up to half-way to its neighbours, so each waits for its successor.
+type thinner struct {
+	rate    float64
+	emit    func(Frame) bool
+	stopped bool // emit has returned false
+
+	held    Frame
+	holding bool
+	step    float64 // the interval before the held frame
+	tick    float64 // the number of the first tick that no frame owns yet
+}
+
+// add takes the next frame, and reports whether more are wanted.
+func (t *thinner) add(f Frame) bool {
+	if t.rate == 0 {
+		t.stopped = !t.emit(f)
+		return !t.stopped
+	}
+	if t.holding {
+		t.step = f.Time - t.held.Time
+		t.flush()
+	}
+	t.held, t.holding = f, true
+	return !t.stopped
+}
+
+// flush passes on the held frame if it owns a tick.
+func (t *thinner) flush() {
+	if !t.holding || t.stopped {
+		return
+	}
+	t.holding = false
+	if end := (t.held.Time+t.step/2)*t.rate + tickSlack; t.tick <= end {
+		t.tick = math.Floor(end) + 1
+		t.stopped = !t.emit(t.held)
+	}
+}

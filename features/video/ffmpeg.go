@@ -1,0 +1,73 @@
+package video
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+const (
+	// exitInterrupted is ffmpeg's exit status after it has caught a signal.
+	exitInterrupted = 255
+	// interruptGrace is how long a Ctrl-C that stopped ffmpeg may take to cancel the context.
+	interruptGrace = 500 * time.Millisecond
+)
+
+// ErrNoFFmpeg means that ffmpeg is not installed, or not on the PATH.
+var ErrNoFFmpeg = errors.New("ffmpeg is not on the PATH; install it with " +
+	`"sudo apt install ffmpeg", "brew install ffmpeg" or "winget install ffmpeg"`)
+
+// toolError is a failure of ffmpeg itself, which says nothing about the clip.
+type toolError struct{ cause string }
+
+func (e *toolError) Error() string { return "ffmpeg " + e.cause }
+
+// Available returns [ErrNoFFmpeg] if video files cannot be read or written here.
+// It starts no process.
+func Available() error {
+	if _, err := exec.LookPath("ffmpeg"); err != nil {
+		return ErrNoFFmpeg
+	}
+	return nil
+}
+
+// command prepares an ffmpeg that is killed when ctx ends. Clips are handled side
+// by side, so threads inside ffmpeg would only add to the CPU time.
+func command(ctx context.Context, args ...string) *exec.Cmd {
+	common := []string{"-nostdin", "-hide_banner", "-nostats", "-filter_threads", "1"}
+	cmd := exec.CommandContext(ctx, "ffmpeg", append(common, args...)...)
+	cmd.Env = append(os.Environ(), "AV_LOG_FORCE_NOCOLOR=1")
+	return cmd
+}
+
+func start(cmd *exec.Cmd) error {
+	if cmd.Err != nil {
+		return ErrNoFFmpeg
+	}
+	if err := cmd.Start(); err != nil {
+		return &toolError{fmt.Sprintf("cannot start: %v", err)}
+	}
+	return nil
+}
+
+// fileURL names a file so that ffmpeg takes it for neither an option nor a protocol.
+func fileURL(path string) string { return "file:" + path }
+
+// stoppedFromOutside returns an error if a finished ffmpeg was cancelled, interrupted or killed.
+func stoppedFromOutside(ctx context.Context, state *os.ProcessState) error {
+	status, _ := state.Sys().(syscall.WaitStatus)
+	signal := status.Signal()
+	if state.ExitCode() != exitInterrupted && signal != syscall.SIGINT && signal != syscall.SIGTERM && signal != syscall.SIGKILL {
+		return ctx.Err()
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(interruptGrace):
+		return &toolError{fmt.Sprintf("was stopped from outside (%v)", state)}
+	}
+}

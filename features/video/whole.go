@@ -1,0 +1,140 @@
+package video
+
+import (
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"math/bits"
+	"os"
+)
+
+var (
+	errCutOff  = errors.New("the file is cut off: it is shorter than its header says")
+	errNoIndex = errors.New("the file is cut off or was never finished: its index is missing")
+)
+
+// maxParts bounds the walk over a container's outer parts, to keep it quick.
+// Two hours of one-second fragments have about 15,000.
+const maxParts = 100_000
+
+// checkWhole compares a file's length with the lengths that its container states.
+// ffmpeg takes a file that ends between two packets for a short clip, without a
+// word, and durations cannot tell either: sound may outlast the pictures, and a
+// header's frame count may be wrong. Containers that state no length pass.
+func checkWhole(path string, size int64) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	return container{file, size}.check()
+}
+
+type container struct {
+	file io.ReaderAt
+	size int64
+}
+
+// at returns the bytes at an offset, with zeros in place of any past the end.
+// A failed read is left for ffmpeg to meet and report.
+func (c container) at(offset int64) (head [16]byte) {
+	_, _ = c.file.ReadAt(head[:], offset)
+	return head
+}
+
+func (c container) check() error {
+	head := c.at(0)
+	switch {
+	case string(head[:4]) == "RIFF" && string(head[8:12]) == "AVI ":
+		return c.checkAVI()
+	case string(head[:4]) == "\x1a\x45\xdf\xa3":
+		return c.checkMatroska()
+	case string(head[4:8]) == "ftyp":
+		return c.checkMP4()
+	}
+	return nil
+}
+
+// checkAVI checks that every list is whole. The frames are in lists; the index
+// after them is not, and a file can do without it.
+func (c container) checkAVI() error {
+	const chunkHeader, riffHeader = 8, 12
+	var offset, riffEnd int64
+	for range maxParts {
+		head := c.at(offset)
+		name, length := string(head[:4]), int64(binary.LittleEndian.Uint32(head[4:]))
+		end := offset + chunkHeader + length
+		switch {
+		case offset >= c.size, length == math.MaxUint32: // a writer that cannot seek states no length
+			return nil
+		case name == "RIFF":
+			offset, riffEnd = offset+riffHeader, end
+		case offset >= riffEnd: // padding or a maker's trailer
+			return nil
+		case name == "LIST" && end > c.size:
+			return errCutOff
+		case head == [len(head)]byte{}: // space that a download reserved and never filled
+			return errNoIndex
+		case name == "idx1":
+			offset = riffEnd
+		default:
+			offset = end + length%2
+		}
+	}
+	return nil
+}
+
+// checkMP4 checks that the boxes with the frames and their index are there and whole.
+func (c container) checkMP4() error {
+	const boxHeader = 8
+	const toTheEnd, longLength = 0, 1 // lengths with a special meaning
+	indexed := false
+	for offset, parts := int64(0), 0; offset < c.size && parts < maxParts; parts++ {
+		head := c.at(offset)
+		name, length := string(head[4:8]), uint64(binary.BigEndian.Uint32(head[:]))
+		left := uint64(c.size - offset)
+		switch length {
+		case toTheEnd:
+			length = left
+		case longLength:
+			length = binary.BigEndian.Uint64(head[boxHeader:])
+		}
+		if length > left && (name == "mdat" || name == "moov" || name == "moof") {
+			return errCutOff
+		}
+		if length > left || length < boxHeader { // a maker's trailer
+			return nil
+		}
+		indexed = indexed || name == "moov"
+		offset += int64(length)
+	}
+	if !indexed {
+		return errNoIndex
+	}
+	return nil
+}
+
+// checkMatroska checks the file's two outer elements: its header, and the segment
+// that holds everything else.
+func (c container) checkMatroska() error {
+	const idLength = 4
+	var offset int64
+	for range 2 {
+		head := c.at(offset + idLength)
+		// The length takes one byte more than it has leading zeros; the next bit is a marker.
+		width := bits.LeadingZeros8(head[0]) + 1
+		if width > 8 {
+			return nil
+		}
+		unknown := uint64(1)<<(7*width) - 1
+		length := binary.BigEndian.Uint64(head[:]) >> (64 - 8*width) & unknown
+		if length == unknown { // a live recording
+			return nil
+		}
+		if offset += idLength + int64(width) + int64(length); offset > c.size {
+			return errCutOff
+		}
+	}
+	return nil
+}

@@ -1,7 +1,8 @@
 package figure
 
 import (
-	"math"
+	"image"
+"math"
 
 	"example.com/kinema/features/plane"
 )
@@ -21,7 +22,7 @@ const (
 	// shakeUnit is the shake that changes a cell by its whole relief.
 	shakeUnit = 64
 	// probeStep spaces the cells from which exposure, noise and shake are estimated.
-	probeStep = 3
+	probeStep = 4
 )
 
 // backdrop is a picture with which others of the same scene are compared,
@@ -31,10 +32,13 @@ type backdrop struct {
 	relief []uint8 // how much each cell would change if the camera strayed
 	probes []int   // a sparse lattice of cells
 	edges  []int   // the probes of most relief
+
+	landmarks []image.Point // the cells by which the camera is followed
 }
 
 func newBackdrop(picture plane.Bytes) *backdrop {
-	b := &backdrop{Bytes: picture, relief: reliefOf(picture).Pix}
+	relief := reliefOf(picture)
+	b := &backdrop{Bytes: picture, relief: relief.Pix, landmarks: landmarksOf(relief)}
 	var reliefs histogram
 	for y := 0; y < picture.H; y += probeStep {
 		// Mirrored pairs, so that left and right are treated alike.
@@ -74,11 +78,19 @@ func reliefOf(picture plane.Bytes) plane.Bytes {
 	return relief
 }
 
-// exposure returns what each of the backdrop's grey levels has become in the picture:
-// a straight line, fitted by least squares and again without the outliers.
-// It also returns the median error of that line.
-func (b *backdrop) exposure(picture plane.Bytes) (tone [256]uint8, noise int) {
-	const fits = 3
+// exposed is a picture and how its grey levels relate to a backdrop's.
+type exposed struct {
+	plane.Bytes
+	tone  [256]uint8 // what each of the backdrop's levels has become
+	noise int        // the median error of tone
+}
+
+// expose fits a straight line from the backdrop's grey levels to the picture's,
+// by least squares and then again without the outliers.
+func (b *backdrop) expose(picture plane.Bytes) exposed {
+	const fits = 2
+	var tone [256]uint8
+	var noise int
 	limit := math.MaxUint8
 	for range fits {
 		var n, sx, sy, sxx, sxy int64
@@ -101,20 +113,20 @@ func (b *backdrop) exposure(picture plane.Bytes) (tone [256]uint8, noise int) {
 		noise = errors.quantile(0.5)
 		limit = max(faintest, noiseMargin*noise/2)
 	}
-	return tone, noise
+	return exposed{picture, tone, noise}
 }
 
 // subtract sets dst to each cell's difference from the backdrop, or to 0 where
 // exposure, noise and shake explain it.
-func (b *backdrop) subtract(dst *plane.Bytes, picture plane.Bytes) {
-	tone, noise := b.exposure(picture)
+func (b *backdrop) subtract(dst *plane.Bytes, picture exposed) {
+	tone := &picture.tone
 	var shakes histogram
 	for _, i := range b.edges {
 		change := distance(picture.Pix[i], tone[b.Pix[i]])
 		shakes.add(uint8(min(shakeUnit, shakeUnit*change/int(b.relief[i]))), 1)
 	}
 	shake := min(shakeUnit, shakeMargin*shakes.quantile(0.5))
-	floor := max(faintest, noiseMargin*noise)
+	floor := max(faintest, noiseMargin*picture.noise)
 
 	dst.Resize(b.W, b.H)
 	out, levels, relief := dst.Pix[:len(picture.Pix)], b.Pix[:len(picture.Pix)], b.relief[:len(picture.Pix)]

@@ -46,9 +46,11 @@ func (g grid) reduce(picture plane.Bytes) plane.Bytes {
 }
 
 // pixels returns where a rectangle of cells lies in the picture.
-func (g grid) pixels(cells image.Rectangle) plane.Rect {
-	corner, size := cells.Min.Mul(g.cell).Add(g.origin), cells.Size().Mul(g.cell)
-	return plane.Rect{X: float32(corner.X), Y: float32(corner.Y), W: float32(size.X), H: float32(size.Y)}
+func (g grid) pixels(cells plane.Rect) plane.Rect {
+	box := cells.Scale(float32(g.cell), float32(g.cell))
+	box.X += float32(g.origin.X)
+	box.Y += float32(g.origin.Y)
+	return box
 }
 
 func bounds(p plane.Bytes) image.Rectangle { return image.Rect(0, 0, p.W, p.H) }

@@ -25,13 +25,16 @@ const (
 
 // locator finds the figure in the successive pictures of a shot.
 type locator struct {
+	view view
 	last       image.Rectangle
 	difference plane.Bytes
 }
 
-// locate returns the figure's box in cells, which is empty if there is no figure.
-func (l *locator) locate(picture plane.Bytes, scene *backdrop) image.Rectangle {
-	scene.subtract(&l.difference, picture)
+// locate returns the figure's box in cells, which has no area if there is no figure.
+func (l *locator) locate(picture plane.Bytes, scene *backdrop) plane.Rect {
+	steadied, seenFrom := scene.steady(picture, l.view)
+	picture, l.view = steadied.Bytes, seenFrom
+	scene.subtract(&l.difference, steadied)
 	parts := slices.DeleteFunc(blobsOf(l.difference, 1), func(part blob) bool {
 		return !l.isPresent(part, picture, scene.Bytes)
 	})
@@ -50,7 +53,7 @@ func (l *locator) locate(picture plane.Bytes, scene *backdrop) image.Rectangle {
 	if !inView(l.last, picture) {
 		l.last = image.Rectangle{}
 	}
-	return l.last
+	return l.view.placeBox(l.last, picture)
 }
 
 // isPresent reports whether a blob's outline is sharper in the picture than in the scene.

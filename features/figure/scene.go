@@ -25,6 +25,7 @@ const (
 // emptyScene estimates how the scene in the pictures looks with nobody in it.
 // It returns nil if nothing moves.
 func emptyScene(pictures []plane.Bytes) *backdrop {
+	pictures = steadyAll(pictures, len(pictures)/2)
 	if !anythingMoves(pictures) {
 		return nil
 	}
@@ -53,7 +54,7 @@ func emptyScene(pictures []plane.Bytes) *backdrop {
 
 // movement returns the main thing by which a picture differs from a backdrop.
 func movement(from *backdrop, picture plane.Bytes, scratch *plane.Bytes) (blob, bool) {
-	from.subtract(scratch, picture)
+	from.subtract(scratch, from.expose(picture))
 	for _, moved := range assemble(blobsOf(*scratch, 1)) {
 		if len(moved.cells) >= leastMovement {
 			return moved, true

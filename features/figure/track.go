@@ -105,7 +105,7 @@ func (t *tracker) deliver(yield func(Sighting, error) bool) bool {
 
 func (t *tracker) sight(frame heldFrame, scene *backdrop) Sighting {
 	if scene != nil {
-		if box := t.locator.locate(frame.cells, scene); !box.Empty() {
+		if box := t.locator.locate(frame.cells, scene); hasArea(box) {
 			return Sighting{Frame: frame.Frame, Box: frame.grid.pixels(box), Found: true}
 		}
 	}

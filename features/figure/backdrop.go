@@ -2,7 +2,7 @@ package figure
 
 import (
 	"image"
-"math"
+	"math"
 
 	"example.com/kinema/features/plane"
 )
@@ -17,8 +17,10 @@ const (
 	reliefReach = 2
 	// edgeShare is the share of cells, those of most relief, on which shake is measured.
 	edgeShare = 0.2
-	// shakeMargin multiplies the shake measured at a typical edge to cover nearly all edges.
-	shakeMargin = 3
+	// shakenShare picks the edge at which shake is read. Edges that lie along the shake show none.
+	shakenShare = 0.75
+	// shakeMargin multiplies the shake read there to cover nearly all edges.
+	shakeMargin = 2
 	// shakeUnit is the shake that changes a cell by its whole relief.
 	shakeUnit = 64
 	// probeStep spaces the cells from which exposure, noise and shake are estimated.
@@ -125,7 +127,7 @@ func (b *backdrop) subtract(dst *plane.Bytes, picture exposed) {
 		change := distance(picture.Pix[i], tone[b.Pix[i]])
 		shakes.add(uint8(min(shakeUnit, shakeUnit*change/int(b.relief[i]))), 1)
 	}
-	shake := min(shakeUnit, shakeMargin*shakes.quantile(0.5))
+	shake := min(shakeUnit, shakeMargin*shakes.quantile(shakenShare))
 	floor := max(faintest, noiseMargin*picture.noise)
 
 	dst.Resize(b.W, b.H)

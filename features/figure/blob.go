@@ -26,7 +26,7 @@ type blob struct {
 
 func (b *blob) add(cell image.Point, difference uint8) {
 	b.cells = append(b.cells, cell)
-	b.box = b.box.Union(image.Rectangle{cell, cell.Add(image.Pt(1, 1))})
+	b.box = b.box.Union(square(cell))
 	b.mass += int(difference)
 }
 
@@ -47,7 +47,7 @@ func blobsOf(difference plane.Bytes, level int) []blob {
 		var b blob
 		b.add(image.Pt(start%difference.W, start/difference.W), value)
 		left[start] = 0
-		for next := 0; next < len(b.cells); next++ {
+		for next := 0; next < len(b.cells); next++ { //nolint:intrange // The cells grow in the loop.
 			cell := b.cells[next]
 			for y := max(cell.Y-1, 0); y < min(cell.Y+2, difference.H); y++ {
 				for x := max(cell.X-1, 0); x < min(cell.X+2, difference.W); x++ {

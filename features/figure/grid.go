@@ -55,6 +55,9 @@ func (g grid) pixels(cells plane.Rect) plane.Rect {
 
 func bounds(p plane.Bytes) image.Rectangle { return image.Rect(0, 0, p.W, p.H) }
 
+// square returns the rectangle of one cell.
+func square(cell image.Point) image.Rectangle { return image.Rectangle{cell, cell.Add(image.Pt(1, 1))} }
+
 // distance returns the absolute difference of two grey levels.
 func distance(a, b uint8) int {
 	d := int(a) - int(b)

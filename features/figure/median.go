@@ -53,21 +53,21 @@ func medianOverTime(pictures []plane.Bytes) plane.Bytes {
 }
 
 // medianAlongRows returns each cell's median among those of its row within reach.
+// Near a side the window keeps its width and stops sliding.
 func medianAlongRows(picture plane.Bytes, reach int) plane.Bytes {
 	median := plane.New[uint8](picture.W, picture.H)
 	for y := range picture.H {
 		row := picture.Row(y)
 		var levels histogram
-		for x := -reach; x < len(row); x++ {
-			if x+reach < len(row) {
+		for _, level := range row[:min(len(row), 2*reach+1)] {
+			levels.add(level, 1)
+		}
+		for x := range row {
+			if x > reach && x+reach < len(row) {
 				levels.add(row[x+reach], 1)
-			}
-			if x > reach {
 				levels.add(row[x-reach-1], -1)
 			}
-			if x >= 0 {
-				median.Row(y)[x] = uint8(levels.quantile(0.5))
-			}
+			median.Row(y)[x] = uint8(levels.quantile(0.5))
 		}
 	}
 	return median

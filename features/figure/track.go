@@ -78,8 +78,8 @@ func (t *tracker) flush(yield func(Sighting, error) bool) bool {
 func (t *tracker) deliver(yield func(Sighting, error) bool) bool {
 	start := t.held[t.next].Time
 	end, cut := t.next+1, false
-	for ; end < len(t.held) && t.held[end].Time <= start+stretch+margin; end++ {
-		if cut = isCut(t.held, end); cut {
+	for ; end < len(t.held); end++ {
+		if cut = isCut(t.held, end); cut || t.held[end].Time > start+stretch+margin {
 			break
 		}
 	}

@@ -174,8 +174,8 @@ func steadyAll(pictures []plane.Bytes, anchor int) []plane.Bytes {
 		var last view
 		for i := anchor + step; i >= 0 && i < len(pictures); i += step {
 			var picture exposed
-picture, last = reference.steady(pictures[i], last)
-steadied[i] = picture.Bytes
+			picture, last = reference.steady(pictures[i], last)
+			steadied[i] = picture.Bytes
 		}
 	}
 	return steadied

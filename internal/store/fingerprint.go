@@ -45,7 +45,7 @@ func (s *Store) Fingerprint(ctx context.Context, path string) (string, error) {
 	}
 	hash := func() (string, error) {
 		if folder {
-			return hashFolder(ctx, stamps)
+			return hashFolder(ctx, path, stamps)
 		}
 		return hashFile(ctx, path)
 	}
@@ -131,16 +131,16 @@ func hashFile(ctx context.Context, path string) (string, error) {
 	return "", ctx.Err()
 }
 
-func hashFolder(ctx context.Context, stamps []stamp) (string, error) {
+func hashFolder(ctx context.Context, folder string, stamps []stamp) (string, error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, "folder") // Tells an empty folder from an empty file.
 	for _, file := range stamps {
-		path := string(file.Path)
-		content, err := hashFile(ctx, path)
+		name := filepath.Base(string(file.Path))
+		content, err := hashFile(ctx, filepath.Join(folder, name))
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(hash, "%s %s\x00", content, filepath.Base(path))
+		fmt.Fprintf(hash, "%s %s\x00", content, name)
 	}
 	return hex.EncodeToString(hash.Sum(nil)), nil
 }

@@ -1,0 +1,124 @@
+package dataset
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// folderReader turns a tree of folders into a set.
+type folderReader struct {
+	root    string
+	set     *Set
+	leftOut map[string][]string // Paths, by reason.
+}
+
+// The reasons for leaving something out.
+const (
+	outsideClasses = "not in a class folder"
+	noClips        = "no clips in it"
+	unknownType    = "not a known type of video or image"
+	besideClips    = "an image beside clips"
+)
+
+func readFolder(location string) (*Set, error) {
+	root, err := absolute(location)
+	if err != nil {
+		return nil, worded(err)
+	}
+	top, err := new(walker).walk(root)
+	if err != nil {
+		return nil, err
+	}
+	r := folderReader{root, &Set{Source: location, HasSplit: holdsSplits(top)}, map[string][]string{}}
+	r.noteOutsideClasses(top)
+	if r.set.HasSplit {
+		for _, split := range top.folders {
+			test, ok := splitNamed(split.name())
+			if !ok {
+				return nil, fmt.Errorf("%s: the folder %q is neither train nor test; move it, or list the clips in a manifest",
+					location, split.name())
+			}
+			r.noteOutsideClasses(split)
+			r.addClasses(split, test)
+		}
+	} else {
+		r.addClasses(top, false)
+	}
+	if len(r.set.Rows) == 0 {
+		return nil, fmt.Errorf("%s: no class folders with clips; expected one folder for each class, as in %s",
+			location, filepath.Join(location, "walk", "clip1.mp4"))
+	}
+	r.set.Notes = r.notes()
+	return r.set, nil
+}
+
+// holdsSplits tells train and test folders from a class that is called "train".
+func holdsSplits(top *folder) bool {
+	splits := 0
+	for _, sub := range top.folders {
+		_, ok := splitNamed(sub.name())
+		if ok || slices.Contains([]string{"val", "valid", "validation"}, folded(sub.name())) {
+			splits++
+		}
+	}
+	return splits > 1 || splits == len(top.folders)
+}
+
+func (r folderReader) addClasses(parent *folder, test bool) {
+	for _, class := range parent.folders {
+		examples := class.images
+		if class.hasClips() {
+			examples = class.clips()
+		}
+		r.noteWithinClass(class)
+		label := norm.NFC.String(class.name())
+		for _, path := range examples {
+			r.set.Rows = append(r.set.Rows, Row{Path: path, Name: r.nameOf(path), Label: strings.TrimFunc(label, blank), Test: test})
+		}
+	}
+}
+
+func (r folderReader) nameOf(path string) string {
+	return strings.TrimPrefix(filepath.ToSlash(strings.TrimPrefix(path, r.root)), "/")
+}
+
+func (r folderReader) noteOutsideClasses(f *folder) {
+	r.leaveOut(f.barren, noClips)
+	r.leaveOut(f.videos, outsideClasses)
+}
+
+func (r folderReader) noteWithinClass(f *folder) {
+	r.leaveOut(f.barren, noClips)
+	r.leaveOut(f.others, unknownType)
+	if f.hasClips() {
+		r.leaveOut(f.images, besideClips)
+	}
+	for _, sub := range f.folders {
+		r.noteWithinClass(sub)
+	}
+}
+
+func (r folderReader) leaveOut(paths []string, why string) {
+	r.leftOut[why] = append(r.leftOut[why], paths...)
+}
+
+// notes says what was left out, in one line for each reason.
+func (r folderReader) notes() []string {
+	var notes []string
+	for _, why := range []string{outsideClasses, noClips, unknownType, besideClips} {
+		paths := r.leftOut[why]
+		if len(paths) == 0 {
+			continue
+		}
+		note := fmt.Sprintf("%s: left out %s (%s)", r.set.Source, r.nameOf(paths[0]), why)
+		if len(paths) > 1 {
+			note += fmt.Sprintf(" and %d more like it", len(paths)-1)
+		}
+		notes = append(notes, note)
+	}
+	return notes
+}

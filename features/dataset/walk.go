@@ -1,0 +1,133 @@
+package dataset
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/kinema/features/video"
+)
+
+// Inputs expands the inputs of a prediction, in their order. A file stays as it
+// is, even a missing one, and so does a folder of frames. Any other folder
+// becomes the clips under it, sorted; it is an error if there are none.
+func Inputs(args []string) ([]string, error) {
+	var inputs []string
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err != nil || !info.IsDir() {
+			inputs = append(inputs, arg)
+			continue
+		}
+		tree, err := new(walker).walk(arg)
+		if err != nil {
+			return nil, err
+		}
+		clips := tree.clips()
+		if len(clips) == 0 {
+			return nil, fmt.Errorf("%s: no clips or frames in this folder", arg)
+		}
+		inputs = append(inputs, clips...)
+	}
+	return inputs, nil
+}
+
+// folder is a folder's videos and images, and its subfolders that have any. All are paths.
+type folder struct {
+	path           string
+	videos, images []string
+	folders        []*folder
+	barren         []string // Subfolders with no video or image in them, and broken links.
+	others         []string // Files of other types.
+}
+
+func (f *folder) name() string { return filepath.Base(f.path) }
+
+// hasClips tells a folder whose images are by-products, such as thumbnails, from one of images alone.
+func (f *folder) hasClips() bool { return len(f.videos) > 0 || len(f.folders) > 0 }
+
+// clips returns the videos and folders of frames in and under f, sorted.
+func (f *folder) clips() []string {
+	if !f.hasClips() && len(f.images) > 0 {
+		return []string{f.path}
+	}
+	clips := slices.Clone(f.videos)
+	for _, sub := range f.folders {
+		clips = append(clips, sub.clips()...)
+	}
+	slices.Sort(clips)
+	return clips
+}
+
+// walker lists a tree of folders. It follows links, except into a folder that it is already within.
+type walker struct {
+	within []fs.FileInfo
+	count  int // Folders and videos so far.
+}
+
+// systemNames are made by archivers, file servers and operating systems.
+var systemNames = []string{
+	"Thumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found",
+}
+
+func (w *walker) walk(path string) (*folder, error) {
+	found := &folder{path: path}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, worded(err)
+	}
+	if slices.ContainsFunc(w.within, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+		return found, nil
+	}
+	w.within = append(w.within, info)
+	defer func() { w.within = w.within[:len(w.within)-1] }()
+
+	entries, err := os.ReadDir(path)
+	if err != nil {
+		return nil, worded(err)
+	}
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), ".") || slices.Contains(systemNames, entry.Name()) {
+			continue
+		}
+		if err := w.add(found, entry); err != nil {
+			return nil, err
+		}
+	}
+	if w.count += 1 + len(found.videos); w.count > maxRows {
+		return nil, fmt.Errorf("%s: passed the limit of %d clips and folders", path, maxRows)
+	}
+	return found, nil
+}
+
+func (w *walker) add(parent *folder, entry fs.DirEntry) error {
+	path := filepath.Join(parent.path, entry.Name())
+	isFolder, broken := entry.IsDir(), false
+	if !isFolder && !entry.Type().IsRegular() {
+		target, err := os.Stat(path)
+		isFolder, broken = err == nil && target.IsDir(), err != nil
+	}
+	switch {
+	case isFolder:
+		sub, err := w.walk(path)
+		if err != nil {
+			return err
+		}
+		if sub.hasClips() || len(sub.images) > 0 {
+			parent.folders = append(parent.folders, sub)
+		} else {
+			parent.barren = append(parent.barren, path)
+		}
+	case video.IsVideo(entry.Name()):
+		parent.videos = append(parent.videos, path)
+	case video.IsImage(entry.Name()):
+		parent.images = append(parent.images, path)
+	case broken:
+		parent.barren = append(parent.barren, path)
+	default:
+		parent.others = append(parent.others, path)
+	}
+	return nil
+}

@@ -114,8 +114,8 @@ func (c Clip) Save(ctx context.Context, path string) error {
 		return err
 	}
 	return video.Write(ctx, path, c.FPS, func(yield func(plane.Bytes) bool) {
-		for frame := range c.Frames() { // a checked clip gives no error
-			if !yield(frame.Image) {
+		for frame, err := range c.Frames() {
+			if err != nil || !yield(frame.Image) {
 				return
 			}
 		}

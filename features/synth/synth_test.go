@@ -146,7 +146,10 @@ func TestWriteSet(t *testing.T) {
 func BenchmarkFrames(b *testing.B) {
 	frames := 0
 	for b.Loop() {
-		for range (Clip{}).Frames() {
+		for _, err := range (Clip{}).Frames() {
+			if err != nil {
+				b.Fatal(err)
+			}
 			frames++
 		}
 	}

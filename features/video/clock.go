@@ -11,6 +11,9 @@ const (
 	// resetJump is the step back, in seconds, beyond which a file's clock is taken
 	// to have restarted, as it does where recordings were joined.
 	resetJump = 0.5
+	// maxPause is the step forward, in seconds, beyond which a timestamp is taken
+	// for rubbish. It is a month, to leave room for time-lapse cameras.
+	maxPause = 31 * 24 * 60 * 60
 )
 
 // timeline turns a file's timestamps into times that start at 0 and rise strictly.
@@ -29,8 +32,8 @@ func (l *timeline) next(stamp float64) float64 {
 	}
 	t := stamp - l.origin
 	switch {
-	case math.IsNaN(t) || t < l.last-resetJump:
-		t = l.last + l.step
+	case math.IsNaN(t) || t < l.last-resetJump || t > l.last+maxPause:
+		t = l.last + max(l.step, nudge)
 		l.origin = stamp - t
 	case t <= l.last:
 		t = l.last + nudge

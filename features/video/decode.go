@@ -67,8 +67,8 @@ func decode(ctx context.Context, path string, maxSide int, emit func(Frame) bool
 		picture, err := pictures.next()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			reap()
-			if err := stoppedFromOutside(ctx, cmd.ProcessState); err != nil {
-				return err
+			if log.interrupted || signalled(cmd.ProcessState) {
+				return interruption(ctx)
 			}
 			return log.verdict(index, cmd.ProcessState.Success())
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 )
@@ -13,6 +14,8 @@ import (
 const (
 	// exitInterrupted is ffmpeg's exit status after it has caught a signal.
 	exitInterrupted = 255
+	// exitWindowsCtrlC is the status of a Windows process that did not catch Ctrl-C.
+	exitWindowsCtrlC = 0xC000013A
 	// interruptGrace is how long a Ctrl-C that stopped ffmpeg may take to cancel the context.
 	interruptGrace = 500 * time.Millisecond
 )
@@ -57,17 +60,20 @@ func start(cmd *exec.Cmd) error {
 // fileURL names a file so that ffmpeg takes it for neither an option nor a protocol.
 func fileURL(path string) string { return "file:" + path }
 
-// stoppedFromOutside returns an error if a finished ffmpeg was cancelled, interrupted or killed.
-func stoppedFromOutside(ctx context.Context, state *os.ProcessState) error {
+// signalled reports whether ffmpeg ended because it was interrupted or killed.
+func signalled(state *os.ProcessState) bool {
 	status, _ := state.Sys().(syscall.WaitStatus)
-	signal := status.Signal()
-	if state.ExitCode() != exitInterrupted && signal != syscall.SIGINT && signal != syscall.SIGTERM && signal != syscall.SIGKILL {
-		return ctx.Err()
-	}
+	return slices.Contains([]syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL}, status.Signal()) ||
+		slices.Contains([]uint32{exitInterrupted, exitWindowsCtrlC}, uint32(state.ExitCode()))
+}
+
+// interruption is the error for an ffmpeg that a signal stopped. A terminal sends
+// Ctrl-C to both processes, and ffmpeg may act on it first.
+func interruption(ctx context.Context) error {
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-time.After(interruptGrace):
-		return &toolError{fmt.Sprintf("was stopped from outside (%v)", state)}
+		return &toolError{"was stopped by a signal"}
 	}
 }

@@ -5,16 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/jpeg" // registers its format, as the other blank imports do
+	_ "image/jpeg" // for image.Decode
 	_ "image/png"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
 
-	_ "golang.org/x/image/bmp"
+	_ "golang.org/x/image/bmp" // for image.Decode
 	"golang.org/x/image/draw"
-	_ "golang.org/x/image/tiff"
+	_ "golang.org/x/image/tiff" // for image.Decode
 	_ "golang.org/x/image/webp"
 
 	"example.com/kinema/features/plane"

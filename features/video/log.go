@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,36 +22,52 @@ const (
 	// logPatience is how long to wait for a log line that was written before a
 	// picture we already have. Only an ffmpeg that logs differently takes so long.
 	logPatience = time.Minute
-	// decoderLag bounds the good frames that can follow a complaint about later
+	// decoderLag bounds the good frames that can follow a failure in later
 	// data: a decoder holds up to 16 to reorder them, and ffmpeg queues a few more.
 	decoderLag = 24
-	// maxHole is the longest stretch, in seconds, that damage may take out of a clip.
-	maxHole = 0.5
+	// maxHole is the longest stretch, in seconds, that damage may take out of a clip:
+	// a few lost frames leave an action recognisable.
+	maxHole = 0.25
 )
 
 var (
 	errUnexpectedOutput = &toolError{"gave output that Kinema does not understand"}
 	errNotVideo         = errors.New("not a video, or in a format that Kinema does not read")
 
-	timeBaseLine  = regexp.MustCompile(`config in time_base: (\d+)/(\d+)`)
-	frameLine     = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*? s:(\d+)x(\d+) `)
-	complaintLine = regexp.MustCompile(`^(\[[^\]]* @ [^\]]*\] )*\[(error|fatal|warning)\] (.*)`)
+	errNoDecoder = errors.New("this ffmpeg has no decoder for the video's codec")
+
+	timeBaseLine = regexp.MustCompile(`config in time_base: (\d+)/(\d+)`)
+	frameLine    = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*? s:(\d+)x(\d+) `)
 )
 
-// refusals explains why ffmpeg gave no frame at all, by words in its complaints.
-var refusals = []struct {
-	words string
-	cause error
-}{
-	{"Unrecognized option", &toolError{"is too old: Kinema needs version 5.1 or later"}},
-	{"matches no streams", errors.New("the file has no video stream")},
-	{"exceeds specified max pixel count", errTooLarge},
-	{"not on whitelist", errNotVideo},
-	{"ecoder (codec", errNoDecoder},
-	{"no decoder found", errNoDecoder},
-}
+// Messages are known by their words, because their level says little: healthy
+// webcam files draw an error with every frame. And from version 7, one thread's
+// message can land inside another's line, without its prefix.
+var (
+	// failures say that a packet could not be read or decoded in full.
+	failures = []string{
+		"Packet corrupt", "corrupt input packet", "corrupt decoded frame", "partial file", "[error] file:",
+		"Error while decoding", "Error submitting packet", "Decoding error", "Error during demuxing",
+	}
+	// skips say that the Matroska reader left data out. It may do so while it looks
+	// ahead, long before the frames reach that place.
+	skips = []string{"as first byte of an EBML number", "exceeds containing master element", "File ended prematurely"}
 
-var errNoDecoder = errors.New("this ffmpeg has no decoder for the video's codec")
+	// refusals explain why ffmpeg gave no frame at all.
+	refusals = []struct {
+		words []string
+		cause error
+	}{
+		{[]string{"Unrecognized option"}, &toolError{"is too old: Kinema needs version 5.1 or later"}},
+		{[]string{"matches no streams"}, errors.New("the file has no video stream")},
+		{[]string{"exceeds specified max pixel count"}, errTooLarge},
+		{[]string{"Decoder (codec", "no decoder found"}, errNoDecoder},
+	}
+)
+
+func containsAny(line string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
+}
 
 // stamp is what the log says about one frame.
 type stamp struct {
@@ -60,22 +77,29 @@ type stamp struct {
 
 // decodeLog follows ffmpeg's log for each frame's time and size, and for damage.
 //
-// The log begins with the file's name and metadata, which could imitate any line.
-// So frames count only after the first line from our filter, whose name is random.
-// Later lines are not matched by name, because threads can displace a line's prefix.
+// Near its start the log lists the file's name and metadata, which could imitate any
+// line. So frames count only after the first line from our filter, whose name is random.
 type decodeLog struct {
 	filterName string
 	stamps     chan stamp
 	done       chan struct{} // closed at the log's end, after which the fields below may be read
 
-	timeBase     float64 // seconds in one unit of a timestamp; 0 until our filter has spoken
-	times        timeline
-	frames       int
-	opened       bool  // ffmpeg recognised the file
-	describing   bool  // ffmpeg is listing the file's name and metadata
-	refusal      error // the first match in refusals
-	damage       error // damage that lost frames
-	complainedAt int   // the number of frames before the last complaint
+	timeBase float64 // seconds in one unit of a timestamp; 0 until our filter has spoken
+	times    timeline
+	frames   int
+
+	findings
+	opened    bool     // ffmpeg recognised the file
+	atOpening findings // what was known before the file's own text appeared
+}
+
+// findings is what has gone wrong so far.
+type findings struct {
+	complained  bool  // there was an error of some kind
+	interrupted bool  // ffmpeg caught a signal
+	refusal     error // the first match in refusals
+	damage      error // damage that lost frames
+	failedAt    int   // the number of frames before the last of the failures
 }
 
 func newDecodeLog() *decodeLog {
@@ -102,24 +126,21 @@ func (l *decodeLog) read(log io.Reader) {
 }
 
 func (l *decodeLog) parse(line string) {
-	if l.timeBase > 0 && strings.Contains(line, " pts:") {
+	switch {
+	case l.timeBase > 0 && strings.Contains(line, " pts:"):
 		if m := frameLine.FindStringSubmatch(line); m != nil {
 			l.addFrame(number(m[1])*l.timeBase, number(m[2]), number(m[3]))
-			return
 		}
-	}
-	switch {
 	case strings.Contains(line, l.filterName):
 		if m := timeBaseLine.FindStringSubmatch(line); m != nil {
-			l.timeBase, l.describing = number(m[1])/number(m[2]), false
+			l.timeBase = number(m[1]) / number(m[2])
 		}
-	case strings.HasPrefix(line, "[info] Input #0"):
-		l.opened, l.describing = true, true
-	default:
-		if m := complaintLine.FindStringSubmatch(line); m != nil {
-			l.addComplaint(m[1], m[2], m[3])
-		}
+	case !l.opened && strings.HasPrefix(line, "[info] Input #0"):
+		l.opened, l.atOpening = true, l.findings
+	case l.timeBase == 0 && line == "[info] Stream mapping:":
+		l.findings = l.atOpening // the last such line ends the file's own text
 	}
+	l.noteTrouble(line)
 }
 
 // number returns NaN for text that is not a number.
@@ -134,7 +155,7 @@ func number(text string) float64 {
 func (l *decodeLog) addFrame(timestamp, w, h float64) {
 	before := l.times
 	t := l.times.next(timestamp)
-	if l.damage == nil && l.complainedLately() && t-before.last > maxHole+before.step {
+	if l.damage == nil && l.failedLately() && t-before.last > maxHole+before.step {
 		l.damage = fmt.Errorf("the video is damaged: %.1f s to %.1f s cannot be decoded", before.last, t)
 	}
 	l.frames++
@@ -145,27 +166,30 @@ func (l *decodeLog) addFrame(timestamp, w, h float64) {
 	}
 }
 
-func (l *decodeLog) addComplaint(source, level, text string) {
-	if level == "warning" && !strings.Contains(text, "corrupt") {
+func (l *decodeLog) noteTrouble(line string) {
+	switch {
+	case containsAny(line, failures...):
+		l.failedAt = l.frames
+	case containsAny(line, skips...):
+		l.damage = errors.New("the video is damaged or cut off: part of it cannot be read")
+	case strings.HasPrefix(line, "[info] Exiting normally, received signal"):
+		l.interrupted = true
+	}
+	if !containsAny(line, "[error] ", "[fatal] ") {
 		return
 	}
-	l.complainedAt = l.frames
+	l.complained = true
 	for _, r := range refusals {
-		if l.refusal == nil && strings.Contains(text, r.words) {
+		if l.refusal == nil && containsAny(line, r.words...) {
 			l.refusal = r.cause
 		}
 	}
-	// The Matroska reader complains only when it skips data, and may do so
-	// while it looks ahead, long before the frames reach that place.
-	if strings.Contains(source, "matroska") && !l.describing && l.damage == nil {
-		l.damage = errors.New("the video is damaged or cut off: part of it cannot be read")
-	}
 }
 
-// complainedLately ignores complaints before the first frame: they are usual in a
+// failedLately ignores failures before the first frame: they are usual in a
 // clip that was trimmed without re-encoding, and may concern its sound.
-func (l *decodeLog) complainedLately() bool {
-	return l.complainedAt > 0 && l.frames-l.complainedAt <= decoderLag
+func (l *decodeLog) failedLately() bool {
+	return l.failedAt > 0 && l.frames-l.failedAt <= decoderLag
 }
 
 // nextFrame returns the time and source size of the next picture.
@@ -187,11 +211,13 @@ func (l *decodeLog) verdict(pictures int, success bool) error {
 	switch {
 	case pictures == 0 && l.refusal != nil:
 		return l.refusal
+	case pictures == 0 && !l.opened && !l.complained:
+		return &toolError{`does not run: try "ffmpeg -version" to see why`}
 	case pictures == 0 && !l.opened:
 		return errNotVideo
 	case pictures == 0:
 		return errors.New("no frame of the video can be decoded")
-	case !success || l.complainedLately():
+	case !success || l.failedLately():
 		return fmt.Errorf("the video is damaged or cut off: decoding fails near %.1f s", l.times.last)
 	case l.damage == nil && pictures != l.frames:
 		return errUnexpectedOutput

@@ -70,6 +70,8 @@ func Frames(ctx context.Context, path string, o Options) Stream {
 		err := read(ctx, path, o.MaxSide, clock.add)
 		if ctx.Err() == nil {
 			clock.flush()
+		} else {
+			err = ctx.Err()
 		}
 		if err != nil && !clock.stopped {
 			yield(Frame{}, blame(ctx, path, err))
@@ -104,7 +106,7 @@ func blame(ctx context.Context, path string, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, context.Canceled), errors.Is(err, ErrNoFFmpeg), errors.As(err, &notTheFile):
+	case errors.Is(err, ErrNoFFmpeg), errors.As(err, &notTheFile):
 		return err
 	}
 	return &Error{Path: path, Err: withoutPath(err)}

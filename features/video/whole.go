@@ -7,16 +7,25 @@ import (
 	"math"
 	"math/bits"
 	"os"
+	"strings"
 )
 
 var (
 	errCutOff  = errors.New("the file is cut off: it is shorter than its header says")
 	errNoIndex = errors.New("the file is cut off or was never finished: its index is missing")
+	errBlank   = errors.New("the file is damaged or incomplete: part of it is blank")
 )
 
-// maxParts bounds the walk over a container's outer parts, to keep it quick.
-// Two hours of one-second fragments have about 15,000.
+// maxParts bounds the walk over a container's parts, to keep it quick. It is about
+// an hour of AVI frames, or half a day of one-second MP4 fragments.
 const maxParts = 100_000
+
+const (
+	// The lengths of the headers in an AVI file.
+	chunkHeader, listHeader = 8, 12
+	// blank is the name found in space that a download reserved and never filled.
+	blank = "\x00\x00\x00\x00"
+)
 
 // checkWhole compares a file's length with the lengths that its container states.
 // ffmpeg takes a file that ends between two packets for a short clip, without a
@@ -59,22 +68,22 @@ func (c container) check() error {
 // checkAVI checks that every list is whole. The frames are in lists; the index
 // after them is not, and a file can do without it.
 func (c container) checkAVI() error {
-	const chunkHeader, riffHeader = 8, 12
 	var offset, riffEnd int64
 	for range maxParts {
-		head := c.at(offset)
-		name, length := string(head[:4]), int64(binary.LittleEndian.Uint32(head[4:]))
+		name, kind, length := c.chunk(offset)
 		end := offset + chunkHeader + length
 		switch {
 		case offset >= c.size, length == math.MaxUint32: // a writer that cannot seek states no length
 			return nil
 		case name == "RIFF":
-			offset, riffEnd = offset+riffHeader, end
+			offset, riffEnd = offset+listHeader, end
 		case offset >= riffEnd: // padding or a maker's trailer
 			return nil
 		case name == "LIST" && end > c.size:
 			return errCutOff
-		case head == [len(head)]byte{}: // space that a download reserved and never filled
+		case name == "LIST" && kind == "movi" && c.blankAmongFrames(offset+listHeader, end):
+			return errBlank
+		case name == blank:
 			return errNoIndex
 		case name == "idx1":
 			offset = riffEnd
@@ -83,6 +92,35 @@ func (c container) checkAVI() error {
 		}
 	}
 	return nil
+}
+
+// chunk reads an AVI chunk's header. Only a list has a kind.
+func (c container) chunk(offset int64) (name, kind string, length int64) {
+	head := c.at(offset)
+	return string(head[:4]), string(head[chunkHeader:listHeader]), int64(binary.LittleEndian.Uint32(head[4:]))
+}
+
+// blankAmongFrames reports whether a list of frames turns to zeros before the number
+// of frames in the file's header. ffmpeg would skip them and close the gap in time.
+func (c container) blankAmongFrames(offset, end int64) bool {
+	const frameCountOffset = 48
+	count := c.at(frameCountOffset)
+	missing := int64(binary.LittleEndian.Uint32(count[:]))
+	for parts := 0; offset+chunkHeader <= end && parts < maxParts; parts++ {
+		name, _, length := c.chunk(offset)
+		switch {
+		case name == blank:
+			return missing > 0
+		case strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r > '~' }):
+			return false // a layout that we cannot follow
+		case name == "LIST":
+			length = listHeader - chunkHeader
+		case name[2:] == "dc", name[2:] == "db":
+			missing--
+		}
+		offset += chunkHeader + length + length%2
+	}
+	return false
 }
 
 // checkMP4 checks that the boxes with the frames and their index are there and whole.
@@ -104,7 +142,7 @@ func (c container) checkMP4() error {
 			return errCutOff
 		}
 		if length > left || length < boxHeader { // a maker's trailer
-			return nil
+			break
 		}
 		indexed = indexed || name == "moov"
 		offset += int64(length)

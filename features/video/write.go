@@ -81,8 +81,8 @@ func encode(ctx context.Context, path, muxer string, fps float64, frames iter.Se
 		_, pipeErr = stdin.Write(frame.Pix)
 	}
 	failure := errors.Join(pipeErr, stdin.Close(), cmd.Wait())
-	if err := stoppedFromOutside(ctx, cmd.ProcessState); err != nil {
-		return err
+	if signalled(cmd.ProcessState) {
+		return interruption(ctx)
 	}
 	// Some versions exit with 0 when the disk fills up, but they do complain.
 	if failure != nil || log.Len() > 0 {

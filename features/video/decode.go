@@ -14,7 +14,7 @@ import (
 
 // containers lists the formats that ffmpeg may open. Playlists, concat lists and
 // image patterns, which would open other files, are not among them.
-const containers = "asf,avi,dv,flv,gif,h264,hevc,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg,yuv4mpegpipe"
+const containers = "asf,avi,dv,flv,gif,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg,yuv4mpegpipe"
 
 // decodeArgs has ffmpeg write every frame to its standard output, and describe it
 // in its log through a showinfo filter of the given name.

@@ -58,7 +58,7 @@ linters:
             - { pkg: os, desc: learn does no I/O }
             - { pkg: github.com/apache/beam, desc: learn knows nothing of Beam }
         internal:
-          files: ["**/internal/**", "!**/internal/bench/**", "!**/launch/internal/**", "!**/transforms/internal/**"]
+          files: ["**/internal/**", "!**/internal/bench/**"]
           deny:
             - { pkg: example.com/kinema/pipelines, desc: imports point down }
             - { pkg: example.com/kinema/transforms, desc: imports point down }

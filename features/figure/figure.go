@@ -24,5 +24,10 @@ type Sighting struct {
 	Found bool
 }
 
+// SourceBox returns the box in the clip's own pixels, as [Given] takes it.
+func (s Sighting) SourceBox() plane.Rect {
+	return s.Box.Scale(float32(s.SourceW)/float32(s.Image.W), float32(s.SourceH)/float32(s.Image.H))
+}
+
 // Stream is a clip's sightings in order. An error ends it.
 type Stream = iter.Seq2[Sighting, error]

@@ -27,15 +27,6 @@ type Store struct {
 	disk     disk
 }
 
-// DefaultLocation returns the user's own cache location.
-func DefaultLocation() (string, error) {
-	dir, err := os.UserCacheDir()
-	if err != nil {
-		return "", fmt.Errorf("no default cache location: %w", err)
-	}
-	return filepath.Join(dir, "kinema"), nil
-}
-
 // urlForm needs two letters before the colon, which leaves C:/ a path, and only
 // one slash after it, because filepath.Join turns gs://bucket into gs:/bucket.
 var urlForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:[/\\]`)
@@ -48,11 +39,15 @@ func CheckLocal(location string) error {
 	return nil
 }
 
-// Open returns the store at a location. It is cheap and writes nothing: the
-// first write makes the folders.
+// Open returns the store at a location, or the user's own if that is empty.
+// It is cheap and writes nothing: the first write makes the folders.
 func Open(_ context.Context, location string) (*Store, error) {
 	if location == "" {
-		return nil, errors.New("the cache location is empty")
+		dir, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("there is no default cache location, so name one: %w", err)
+		}
+		location = filepath.Join(dir, "kinema")
 	}
 	if err := CheckLocal(location); err != nil {
 		return nil, fmt.Errorf("cache %s: %w", location, cause(err))

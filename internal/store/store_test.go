@@ -54,7 +54,7 @@ func TestKeys(t *testing.T) {
 
 func TestOpenAndReadingWriteNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, location := range []string{"gs://bucket/cache", "gs:/bucket", "s3://bucket", ""} {
+	for _, location := range []string{"gs://bucket/cache", "gs:/bucket", "s3://bucket"} {
 		if _, err := Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), location) {
 			t.Errorf("Open(%q): %v", location, err)
 		}

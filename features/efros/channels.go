@@ -1,0 +1,52 @@
+package efros
+
+import (
+	"example.com/kinema/features/flow"
+	"example.com/kinema/features/plane"
+	"example.com/kinema/features/video"
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/matrix"
+)
+
+// soft is added to the flow's length, in pixels a frame, before dividing
+// by it: noise stays small, and a run still differs from a walk.
+const soft = 1.3
+
+// blur is light because pooling the window's pixels into cells blurs too.
+var blur = plane.Gaussian(0.8)
+
+// A describer turns pairs of frames into motion images, and keeps its working memory between them.
+type describer struct {
+	cut, pool   plane.Resampler
+	filter      plane.Filter
+	flow        flow.LucasKanade
+	this, other plane.Floats
+	channels    [Channels]plane.Floats
+	pooled      plane.Floats
+}
+
+// describe returns the motion in a window of one frame, measured against a frame just after or before
+// it. Both are cut at the same place, so that the figure's own travel stays in the flow.
+func (d *describer) describe(this, other video.Frame, window plane.Rect) matrix.Dense {
+	d.cut.Bytes(&d.this, windowW, windowH, this.Image, window)
+	d.cut.Bytes(&d.other, windowW, windowH, other.Image, window)
+	field := d.flow.Between(d.this, d.other)
+	perFrame := float32(1 / (Rate * (other.Time - this.Time)))
+	simd.Affine(field.U.Pix, perFrame, field.U.Pix, 0)
+	simd.Affine(field.V.Pix, perFrame, field.V.Pix, 0)
+
+	c := &d.channels
+	for i := range c {
+		c[i].Resize(windowW, windowH)
+	}
+	simd.Rectify(c[right].Pix, c[left].Pix, c[down].Pix, c[up].Pix, field.U.Pix, field.V.Pix, soft)
+	image := matrix.New(Height*Width, Channels)
+	for i := range c {
+		d.filter.Apply(&c[i], c[i], blur, blur)
+		d.pool.Floats(&d.pooled, Width, Height, c[i], c[i].Bounds())
+		for cell, v := range d.pooled.Pix {
+			image.Data[cell*Channels+i] = v
+		}
+	}
+	return image
+}

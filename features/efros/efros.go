@@ -1,0 +1,98 @@
+// Package efros describes a figure's motion in each frame of a clip, after Efros, Berg, Mori and
+// Malik (ICCV 2003): optical flow in a window round the figure, as four rectified, blurred channels.
+//
+// Each step is a stream that holds a few seconds of frames, however long the clip.
+package efros
+
+import (
+	"context"
+	"iter"
+
+	"example.com/kinema/features/figure"
+	"example.com/kinema/features/plane"
+	"example.com/kinema/features/video"
+	"example.com/kinema/learn/matrix"
+)
+
+// Version changes whenever the same sightings would give other motion images.
+const Version = 1
+
+// A motion image is Height × Width × Channels, the last varying fastest.
+const (
+	Height   = 24
+	Width    = 16
+	Channels = 4
+	Size     = Height * Width * Channels
+)
+
+// The channels hold the motion in one direction each.
+const (
+	right = iota
+	left
+	down
+	up
+)
+
+// Rate is the frames a second at which motion is measured. Faster clips lose frames,
+// and flow is always scaled to the distance covered in one frame at this rate.
+const Rate = 25
+
+// maxSide leaves a figure that is a fifth of the picture's height as many pixels as the window gives it.
+const maxSide = 360
+
+// Motion is the motion in one frame.
+type Motion struct {
+	// Index and Time are those of the [video.Frame].
+	Index int
+	Time  float64
+	// Image has a row for each cell and a column for each direction: right, left, down
+	// and up. Its values are in 0 to 1. It is empty where no figure is in view.
+	Image matrix.Dense
+}
+
+// Found reports whether the frame has a figure, and so an image.
+func (m Motion) Found() bool { return m.Image.Rows > 0 }
+
+// Stream is a clip's motion, frame by frame. An error ends it.
+type Stream = iter.Seq2[Motion, error]
+
+// Sightings reads a clip at the given rate, 0 being every frame, and finds its
+// figure: in the boxes, which are by frame index, or with the tracker if there are none.
+func Sightings(ctx context.Context, path string, rate float64, boxes map[int]plane.Rect) figure.Stream {
+	frames := video.Frames(ctx, path, video.Options{MaxSide: maxSide, Rate: rate})
+	if len(boxes) > 0 {
+		return figure.Given(frames, boxes)
+	}
+	return figure.Track(frames)
+}
+
+// Describe yields every frame's motion, measured against the next frame or, for the last, the one
+// before. A lone frame has none. Frames that want refuses are left empty; a nil want takes all.
+func Describe(sightings figure.Stream, want func(index int, time float64) bool) Stream {
+	return func(yield func(Motion, error) bool) {
+		var d describer
+		time := func(s figure.Sighting) float64 { return s.Time }
+		around(sightings, time, statureReach, func(near []figure.Sighting, at int) Motion {
+			s, other := near[at], at+1
+			if other == len(near) {
+				other = at - 1
+			}
+			m := Motion{Index: s.Index, Time: s.Time}
+			if s.Found && other >= 0 && (want == nil || want(s.Index, s.Time)) {
+				m.Image = d.describe(s.Frame, near[other].Frame, window(near, at))
+			}
+			return m
+		})(yield)
+	}
+}
+
+// Replay yields motion that was collected earlier.
+func Replay(motions []Motion) Stream {
+	return func(yield func(Motion, error) bool) {
+		for _, m := range motions {
+			if !yield(m, nil) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,66 @@
+// Package npy reads and writes float32 arrays in NumPy's .npy format.
+package npy
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	npyio "codeberg.org/sbinet/npyio/npy"
+)
+
+// Size returns the number of values in an array of a shape.
+func Size(shape []int) int {
+	size := 1
+	for _, n := range shape {
+		size *= n
+	}
+	return size
+}
+
+// WriteHeader begins an array of the given shape, whose values [WriteValues] then adds in order.
+// It is written here because npyio takes a shape only from a Go type, and a whole array at once.
+func WriteHeader(w io.Writer, shape ...int) error {
+	const prefix, alignment = 10, 64 // magic, version and length; and NumPy's own padding
+	var dims strings.Builder
+	for _, n := range shape {
+		fmt.Fprintf(&dims, "%d,", n)
+	}
+	text := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%s), }", &dims)
+	text += strings.Repeat(" ", alignment-1-(prefix+len(text))%alignment) + "\n"
+	header := binary.LittleEndian.AppendUint16(append(npyio.Magic[:], 1, 0), uint16(len(text)))
+	_, err := w.Write(append(header, text...))
+	return err
+}
+
+// WriteValues adds values to the array that [WriteHeader] began.
+func WriteValues(w io.Writer, values []float32) error {
+	for some := range slices.Chunk(values, 1<<16) {
+		if err := binary.Write(w, binary.LittleEndian, some); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Read returns the values of a float32 array, which must have the given shape.
+func Read(r io.Reader, shape ...int) (values []float32, err error) {
+	// npyio indexes into a header without checking it.
+	defer func() {
+		if recover() != nil {
+			err = errors.New("its header is damaged")
+		}
+	}()
+	reader, err := npyio.NewReader(r)
+	if err != nil {
+		return nil, err
+	}
+	if d := reader.Header.Descr; d.Type != "'<f4'" || d.Fortran || !slices.Equal(d.Shape, shape) {
+		return nil, fmt.Errorf("it holds %s of shape %v, not '<f4' of shape %v in C order", d.Type, d.Shape, shape)
+	}
+	values = make([]float32, Size(shape))
+	return values, binary.Read(r, binary.LittleEndian, values)
+}

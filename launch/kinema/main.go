@@ -1,0 +1,95 @@
+// Command kinema learns to recognise actions from labelled video. docs/commands.md is its manual.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"example.com/kinema/pipelines"
+)
+
+// The exit codes.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitWrongCall   = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// app is what every command shares.
+type app struct {
+	out, log  io.Writer
+	monitor   *monitor
+	execution pipelines.Execution
+	seed      uint64
+	// working is set once the call has been accepted. An error before that is the caller's.
+	working bool
+}
+
+// run carries out one call and returns its exit code.
+func run(ctx context.Context, args []string, out, log io.Writer) int {
+	a := &app{out: out, log: log, monitor: &monitor{out: log}}
+	a.execution.Monitor = a.monitor
+	root := &cobra.Command{
+		Use:           "kinema",
+		Short:         "Learn to recognise actions from labelled video",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	a.commonFlags(root)
+	root.AddCommand(a.demo(), a.train(), a.evaluate(), a.predict(), a.extract(), a.cache())
+	root.SetArgs(args)
+	root.SetOut(out)
+	root.SetErr(log)
+
+	command, err := root.ExecuteContextC(ctx)
+	a.monitor.abandon()
+	switch {
+	case err == nil:
+		return exitDone
+	case ctx.Err() != nil:
+		fmt.Fprintln(log, "kinema: interrupted")
+		return exitInterrupted
+	case !a.working:
+		fmt.Fprintf(log, "kinema: %s\nSee '%s --help'.\n", printable(err.Error()), command.CommandPath())
+		return exitWrongCall
+	case errors.Is(err, pipelines.ErrOccupied):
+		err = fmt.Errorf("%w; choose another --out, or add --force to replace it", err)
+	}
+	fmt.Fprintln(log, "kinema:", printable(err.Error()))
+	return exitFailed
+}
+
+// work wraps the part of a command that runs once its call is known to be right.
+func (a *app) work(f func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		a.working = true
+		return f(command.Context(), args)
+	}
+}
+
+// takes accepts exactly the named arguments.
+func takes(names ...string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) < len(names):
+			return fmt.Errorf("%s is missing", names[len(args)])
+		case len(args) > len(names):
+			return fmt.Errorf("unexpected argument %q", args[len(names)])
+		}
+		return nil
+	}
+}

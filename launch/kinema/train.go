@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"example.com/kinema/model"
+	"example.com/kinema/pipelines"
+)
+
+func (a *app) train() *cobra.Command {
+	var t pipelines.Training
+	command := &cobra.Command{
+		Use:   "train DATA --out RUN",
+		Short: "Train a model and score it",
+		Long: "Train a model on the training rows of DATA, a folder of class folders or a CSV manifest, and score it\n" +
+			"on the test rows. With no test rows, the scores are an estimate from groups that are held out.",
+		Example: "  kinema train clips/ --out run\n  kinema train clips.csv --method mmhcrf --context 0 --parts 10 --out run",
+		Args:    takes("DATA"),
+		PreRunE: func(*cobra.Command, []string) error { return t.Settings.Check() },
+		RunE: a.work(func(ctx context.Context, args []string) error {
+			t.Data.Location = args[0]
+			return a.runTraining(ctx, t)
+		}),
+	}
+	s, f := &t.Settings, command.Flags()
+	f.StringVar(&t.Out, "out", "", "`folder` for the model and its figures")
+	f.BoolVar(&t.Force, "force", false, "replace a model that is in that folder")
+	f.StringVar(&t.Test, "test", "", "`DATA` to score, in place of the test rows")
+	f.StringVar(&t.Data.GroupPattern, "group-pattern", "", "`regexp` that finds a clip's group, such as the person, in its path")
+	boxesFlag(f, &t.Data.Boxes)
+	f.StringVar((*string)(&s.Method), "method", string(model.Auto), fmt.Sprint("one of ", model.Methods))
+	f.Func("context", fmt.Sprintf("a frame is seen with `N` others on each side; 0 is the paper's (default %d)", model.DefaultContext), optional(&s.Context, strconv.Atoi))
+	f.Func("parts", fmt.Sprintf("use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))
+	f.Func("cost", fmt.Sprintf("`C`, the price of a training error (default %v)", model.DefaultCost), positive(&s.Cost))
+	f.BoolFunc("mirror", "treat an action and its mirror image alike; --mirror=false tells left from right (default true)", optional(&s.Mirror, strconv.ParseBool))
+	_ = command.MarkFlagRequired("out")
+	return command
+}
+
+func (a *app) runTraining(ctx context.Context, t pipelines.Training) error {
+	t.Settings.Seed = a.seed
+	metrics, err := pipelines.Train(ctx, t, a.execution)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(a.out, "Trained %s on %d clips: %s\n", metrics.Settings.Method, metrics.TrainingClips, filepath.Join(t.Out, model.FileName))
+	if n := len(metrics.Skipped); n > 0 {
+		fmt.Fprintf(a.out, "Training clips left out: %d (listed in %s)\n", n, pipelines.MetricsName)
+	}
+	switch {
+	case metrics.Scores == nil:
+		fmt.Fprintln(a.out, "No scores: there are no test rows, and too few groups to hold any out.")
+		return nil
+	case metrics.Estimate:
+		fmt.Fprintf(a.out, "There are no test rows, so this is an estimate (grouped by %s).\n", metrics.Grouping)
+	}
+	return printScores(a.out, metrics.Scores)
+}

@@ -1,0 +1,122 @@
+// Package pipelines runs Kinema's whole jobs, [Train] and [Evaluate], on Apache Beam.
+//
+// Whatever a job computes goes into the cache, and what is there is not
+// computed again. A run that was interrupted therefore goes on when it is repeated.
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"example.com/kinema/internal/progress"
+	"example.com/kinema/internal/store"
+	"example.com/kinema/pipelines/runner"
+	"example.com/kinema/transforms/stage"
+)
+
+// DefaultCacheLimit is the size, in bytes, to which the cache is trimmed after a run.
+const DefaultCacheLimit = 10e9
+
+// Execution says where and how jobs run. No result depends on it, and the zero value works.
+type Execution struct {
+	// Runner is empty for prism.
+	Runner runner.Name
+	// Cache is the store's location. Empty means the user's cache folder.
+	Cache string
+	// CacheLimit is in bytes. Zero means [DefaultCacheLimit].
+	CacheLimit int64
+	// Shards is how many pieces each fan-out has, up to 10,000. Zero means 1.
+	Shards int
+	// RoundsPerJob is how many of the solver's rounds one job holds, up to 100. Zero means 1.
+	RoundsPerJob int
+	// Monitor hears of progress. Nil means silence.
+	Monitor Monitor
+}
+
+// Check returns an error that names a field which is out of range.
+func (e Execution) Check() error {
+	switch {
+	case e.Runner != "" && !slices.Contains(runner.Names, e.Runner):
+		return fmt.Errorf("runner %q is not one of %v", e.Runner, runner.Names)
+	case e.Shards < 0 || e.Shards > 10000:
+		return errors.New("shards must be from 1 to 10000")
+	case e.RoundsPerJob < 0 || e.RoundsPerJob > 100:
+		return errors.New("rounds per job must be from 1 to 100")
+	case e.CacheLimit < 0:
+		return errors.New("the cache limit cannot be negative")
+	}
+	return nil
+}
+
+// Monitor hears how a run is going. Stages follow one another, and Advance may come from any goroutine.
+type Monitor interface {
+	// Begin starts a stage of total units, or of an unknown number if total is 0.
+	Begin(stage, unit string, total int)
+	// Advance reports one more unit done.
+	Advance()
+	// Status describes where the stage stands.
+	Status(text string)
+	// End finishes the stage with a summary.
+	End(summary string)
+	// Note says what was found or chosen.
+	Note(text string)
+	// Warn says what went wrong without stopping the run.
+	Warn(text string)
+}
+
+type silence struct{}
+
+func (silence) Begin(string, string, int) {}
+func (silence) Advance()                  {}
+func (silence) Status(string)             {}
+func (silence) End(string)                {}
+func (silence) Note(string)               {}
+func (silence) Warn(string)               {}
+
+// A driver submits one run's jobs.
+type driver struct {
+	Execution
+	stage stage.Options
+}
+
+// drive calls f with a driver. The run's objects are safe from eviction until f returns, and the cache is then trimmed.
+func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	if e.Monitor == nil {
+		e.Monitor = silence{}
+	}
+	cache, err := store.Open(ctx, e.Cache)
+	if err != nil {
+		return err
+	}
+	release, err := cache.Hold(ctx)
+	if err != nil {
+		return err
+	}
+	err = f(&driver{e, stage.Options{Cache: cache.Location(), Shards: e.Shards}})
+	release()
+	if ctx.Err() != nil {
+		return err
+	}
+	if _, err := cache.Trim(ctx, cmp.Or(e.CacheLimit, DefaultCacheLimit)); err != nil {
+		e.Monitor.Warn(err.Error())
+	}
+	return err
+}
+
+// run applies a transform to some inputs as one job, and returns its outputs in no set order.
+func run[Out, In any](ctx context.Context, d *driver, inputs []In, transform func(beam.Scope, beam.PCollection) beam.PCollection) ([]Out, error) {
+	p, s := beam.NewPipelineWithRoot()
+	outputs := stage.Collect[Out](s, d.stage.Cache, transform(s, beam.CreateList(s, inputs)))
+	if err := d.Runner.Run(progress.With(ctx, d.Monitor.Advance), p); err != nil {
+		return nil, err
+	}
+	return outputs(ctx)
+}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,6 +53,12 @@ type Settings struct {
 	// Seed drives every random choice.
 	Seed uint64 `json:"seed"`
 }
+
+// GobEncode goes through JSON, because gob would turn a pointer to zero or false into nil.
+func (s *Settings) GobEncode() ([]byte, error) { return json.Marshal(s) }
+
+// GobDecode reads what [Settings.GobEncode] wrote.
+func (s *Settings) GobDecode(data []byte) error { return json.Unmarshal(data, s) }
 
 // Check returns an error that names a setting which is out of range.
 func (s Settings) Check() error {

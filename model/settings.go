@@ -29,7 +29,7 @@ var Methods = []Method{Auto, MMHCRF, Root}
 const (
 	DefaultContext = 2
 	DefaultParts   = 10
-	DefaultCost    = 5
+	DefaultCost    = 6
 
 	MaxContext = 10
 	MaxCost    = 1e6

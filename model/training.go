@@ -9,10 +9,6 @@ import (
 	"example.com/kinema/learn/parts"
 )
 
-// typicalEnergy is roughly the squared norm of a motion image. Costs are divided by it, and
-// by the number of images in an example, so that one value of C suits every context.
-const typicalEnergy = 64
-
 // New returns an untrained root filter. Training finds its weights and, for [MMHCRF],
 // then those of [Model.WithParts]. The settings must be complete.
 func New(classes []string, s Settings) *Model {
@@ -25,7 +21,7 @@ func (m *Model) WithParts() *Model {
 	next.Parts = &parts.Model{
 		Height: efros.Height, Width: efros.Width, Channels: efros.Channels,
 		Classes: len(m.Classes), Labels: m.Settings.Parts,
-		Patches: 10, Side: 2, Bin: 2, Soft: 0.025, Appearance: 0.24, Indicator: 0.1,
+		Patches: 10, Side: 2, Bin: 2, Soft: 0.003, Appearance: 0.03, Indicator: 0.0125,
 	}
 	for _, filter := range m.Weights.Root.RowViews() {
 		next.Saliency.Append(filter[*m.Settings.Context*efros.Size:][:efros.Size])
@@ -48,5 +44,6 @@ func (m *Model) Start(ctx context.Context, examples []mmhcrf.Example) (*mmhcrf.S
 			return nil, err
 		}
 	}
-	return mmhcrf.Start(first, mmhcrf.Options{Cost: m.Settings.Cost / float64(typicalEnergy*m.images()), Seed: m.Settings.Seed})
+	// Dividing by the images in an example lets one value of C suit every context.
+	return mmhcrf.Start(first, mmhcrf.Options{Cost: m.Settings.Cost / float64(m.images()), Seed: m.Settings.Seed})
 }

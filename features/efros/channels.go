@@ -1,6 +1,8 @@
 package efros
 
 import (
+	"math"
+
 	"example.com/kinema/features/flow"
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/video"
@@ -8,9 +10,13 @@ import (
 	"example.com/kinema/learn/matrix"
 )
 
-// soft is added to the flow's length, in pixels a frame, before dividing
-// by it: noise stays small, and a run still differs from a walk.
-const soft = 1.3
+// Both normalisations are soft, so that noise stays small and a run still differs from a walk.
+const (
+	// soft is added to a flow vector's length, in pixels a frame, before dividing by it.
+	soft = 1.3
+	// restEnergy is added to an image's squared length before dividing by the root.
+	restEnergy = 16
+)
 
 // blur is light because pooling the window's pixels into cells blurs too.
 var blur = plane.Gaussian(0.8)
@@ -48,5 +54,7 @@ func (d *describer) describe(this, other video.Frame, window plane.Rect) matrix.
 			image.Data[cell*Channels+i] = v
 		}
 	}
+	energy := float64(simd.Dot(image.Data, image.Data))
+	simd.Affine(image.Data, float32(1/math.Sqrt(energy+restEnergy)), image.Data, 0)
 	return image
 }

@@ -46,7 +46,7 @@ type Motion struct {
 	Index int
 	Time  float64
 	// Image has a row for each cell and a column for each direction: right, left, down
-	// and up. Its values are in 0 to 1. It is empty where no figure is in view.
+	// and up. No value is negative, and its length is below 1. It is empty where no figure is in view.
 	Image matrix.Dense
 }
 

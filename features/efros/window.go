@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// The window is windowW × windowH pixels, of which a standing figure covers figureHeight.
+	// The window is windowW × windowH pixels, of which the figure covers figureHeight.
 	windowW, windowH, figureHeight = 64, 96, 65
 	// statureReach is how far before and after a frame, in seconds, the figure's median height is
 	// taken: long enough to outlast a gesture, short enough to follow a zoom.
@@ -18,8 +18,8 @@ const (
 	steadyReach = 0.15
 )
 
-// window returns the part of the picture to describe for near[at], whose figure is in view. A tight box
-// jumps with every gesture, so the window takes its size from the figure's usual height and rests on its feet.
+// window returns the part of the picture to describe for near[at], whose figure is in view. A tight box jumps
+// with every gesture, so the window rests on the figure's feet and leans towards its usual height.
 func window(near []figure.Sighting, at int) plane.Rect {
 	now := near[at].Time
 	within := func(reach float64) ([]figure.Sighting, int) {
@@ -31,7 +31,7 @@ func window(near []figure.Sighting, at int) plane.Rect {
 		heights[i] = s.Box.H
 	}
 	slices.Sort(heights)
-	stature := heights[(len(heights)-1)/2]
+	stature := (heights[(len(heights)-1)/2] + 2*near[at].Box.H) / 3
 
 	seen, middle := within(steadyReach)
 	side := min(middle, len(seen)-1-middle) // as many frames before as after, or a travelling figure would drift

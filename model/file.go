@@ -90,7 +90,7 @@ func (m *Model) Write(w io.Writer) error {
 		if member, err = archive.CreateHeader(&zip.FileHeader{Name: a.name, Method: zip.Store}); err != nil {
 			return err
 		}
-		if err := errors.Join(npy.WriteHeader(member, a.shape...), npy.WriteValues(member, *a.values)); err != nil {
+		if err := npy.Write(member, *a.values, a.shape...); err != nil {
 			return err
 		}
 	}

@@ -112,18 +112,25 @@ func (m *Model) Examples(motions efros.Stream) iter.Seq2[mmhcrf.Example, error] 
 		if *m.Settings.Mirror {
 			facing = efros.FaceRight(motions)
 		}
-		var proposer *parts.Proposer
-		if m.Parts != nil {
-			proposer = m.Parts.Proposer(m.Saliency)
-		}
+		addParts := m.PartsOf()
 		for images, err := range efros.WithContext(facing, *m.Settings.Context) {
-			x := mmhcrf.Example{Root: images}
-			if proposer != nil && images != nil {
-				x.Hidden = proposer.Propose(images[len(images)/2])
-			}
-			if !yield(x, err) {
+			if !yield(addParts(mmhcrf.Example{Root: images}), err) {
 				return
 			}
 		}
+	}
+}
+
+// PartsOf returns a function, for one goroutine, that gives an example this model's patches if it has parts.
+func (m *Model) PartsOf() func(mmhcrf.Example) mmhcrf.Example {
+	var proposer *parts.Proposer
+	if m.Parts != nil {
+		proposer = m.Parts.Proposer(m.Saliency)
+	}
+	return func(x mmhcrf.Example) mmhcrf.Example {
+		if proposer != nil && x.Root != nil {
+			x.Hidden = proposer.Propose(x.Root[len(x.Root)/2])
+		}
+		return x
 	}
 }

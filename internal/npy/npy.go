@@ -21,9 +21,17 @@ func Size(shape []int) int {
 	return size
 }
 
-// WriteHeader begins an array of the given shape, whose values [WriteValues] then adds in order.
+// Write writes an array of the given shape.
+func Write(w io.Writer, values []float32, shape ...int) error {
+	if err := writeHeader(w, shape...); err != nil {
+		return err
+	}
+	return writeValues(w, values)
+}
+
+// writeHeader begins an array of the given shape, whose values writeValues then adds in order.
 // It is written here because npyio takes a shape only from a Go type, and a whole array at once.
-func WriteHeader(w io.Writer, shape ...int) error {
+func writeHeader(w io.Writer, shape ...int) error {
 	const prefix, alignment = 10, 64 // magic, version and length; and NumPy's own padding
 	var dims strings.Builder
 	for _, n := range shape {
@@ -36,8 +44,7 @@ func WriteHeader(w io.Writer, shape ...int) error {
 	return err
 }
 
-// WriteValues adds values to the array that [WriteHeader] began.
-func WriteValues(w io.Writer, values []float32) error {
+func writeValues(w io.Writer, values []float32) error {
 	for some := range slices.Chunk(values, 1<<16) {
 		if err := binary.Write(w, binary.LittleEndian, some); err != nil {
 			return err

@@ -29,13 +29,13 @@ func Save(path string, shape []int, rows iter.Seq2[[]float32, error]) error {
 		if err != nil {
 			return err
 		}
-		if WriteValues(buffer, row) != nil {
+		if writeValues(buffer, row) != nil {
 			break // Flush reports it
 		}
 		count++
 	}
 	return store.WriteFile(path, func(w io.Writer) error {
-		if err := errors.Join(buffer.Flush(), WriteHeader(w, append([]int{count}, shape...)...)); err != nil {
+		if err := errors.Join(buffer.Flush(), writeHeader(w, append([]int{count}, shape...)...)); err != nil {
 			return err
 		}
 		_, err := io.Copy(w, io.NewSectionReader(spool, 0, 4*int64(count)*int64(Size(shape))))

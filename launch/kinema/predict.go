@@ -116,7 +116,7 @@ var formats = map[string]func(io.Writer) func(answer) error{
 			if row.Error == "" {
 				score = fmt.Sprintf("%.4f", row.Score)
 			}
-			rows := append(pending, []string{asText(row.Path), asText(row.Label), score}) //nolint:gocritic // pending is spent
+			rows := append(pending, []string{asText(row.Path), asText(row.Label), score})
 			pending = nil
 			return csv.NewWriter(w).WriteAll(rows)
 		}

@@ -65,7 +65,7 @@ func scatter(points matrix.Dense, k int, random *rand.Rand) matrix.Dense {
 			total += float64(distances[i])
 		}
 		left := total * random.Float64()
-		for next = 0; next < points.Rows-1; next++ {
+		for next = range distances {
 			if left -= float64(distances[next]); left < 0 {
 				break
 			}

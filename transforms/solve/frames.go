@@ -3,6 +3,7 @@ package solve
 import (
 	"context"
 
+	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/extract"
@@ -29,20 +30,29 @@ func (f *Frames) Blocks() int { return len(f.Clips) }
 
 // Block implements [Problem].
 func (f *Frames) Block(ctx context.Context, cache string, i int) ([]mmhcrf.Example, error) {
-	motions, err := extract.Load(ctx, cache, f.Clips[i].Key)
-	if err != nil {
-		return nil, err
-	}
-	var frames []mmhcrf.Example
-	for x, err := range f.Model.Examples(motions) {
+	// The root filter's problem and the part model's share one copy of the images.
+	clip, settings := f.Clips[i], f.Model.Settings
+	plain, err := store.Remember(cache, store.KeyOf("frames", clip.Key, settings), func() (frames []mmhcrf.Example, _ error) {
+		motions, err := extract.Load(ctx, cache, clip.Key)
 		if err != nil {
 			return nil, err
 		}
-		if x.Class = f.Clips[i].Class; x.Root != nil {
-			frames = append(frames, x)
+		for x, err := range model.New(nil, settings).Examples(motions) {
+			if err != nil {
+				return nil, err
+			}
+			if x.Root != nil {
+				frames = append(frames, x)
+			}
 		}
+		return frames, nil
+	})
+	frames, addParts := make([]mmhcrf.Example, len(plain)), f.Model.PartsOf()
+	for j, x := range plain {
+		x.Class = clip.Class
+		frames[j] = addParts(x)
 	}
-	return frames, nil
+	return frames, err
 }
 
 // Start implements [Problem].

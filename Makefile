@@ -1,0 +1,53 @@
+export CGO_ENABLED := 0
+
+LINT_VERSION := v2.15.0
+LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+PEERS := internal/bench/peers
+VENV := .tools/venv
+
+.PHONY: build demo test lint generate accuracy bench bench-tools ffmpeg
+
+build:
+	go build -o bin/kinema ./launch/kinema
+
+demo: ffmpeg build
+	bin/kinema demo
+
+test: ffmpeg
+	go test ./...
+	go test -tags purego ./internal/simd ./learn/... ./features/plane ./features/flow
+
+lint: $(LINT) $(VENV)/ready
+	go vet ./...
+	go vet -C internal/simd/gen .
+	GOOS=windows GOARCH=arm64 go vet ./model
+	$(LINT) run ./...
+	cd internal/simd/gen && $(LINT) run .
+	cd $(PEERS) && $(CURDIR)/$(VENV)/bin/ruff check --no-cache && $(CURDIR)/$(VENV)/bin/ruff format --no-cache --check
+	cd $(PEERS) && $(CURDIR)/$(VENV)/bin/mypy --cache-dir /dev/null .
+
+generate:
+	go generate ./internal/simd
+
+# These two need KINEMA_DATA. ONLY=name picks measurements.
+accuracy: bench-tools
+	go run ./internal/bench '^accuracy/.*($(ONLY))'
+
+bench: bench-tools $(VENV)/ready
+	@scripts/need 'command -v liblinear-train' LIBLINEAR liblinear-tools liblinear
+	go run ./internal/bench -python $(VENV)/bin/python '^speed/.*($(ONLY))'
+
+bench-tools: ffmpeg build
+	@scripts/need 'env time -f %M true' 'GNU time' time
+
+ffmpeg:
+	@scripts/need 'command -v ffmpeg' ffmpeg ffmpeg
+
+$(LINT):
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+$(VENV)/ready: $(PEERS)/requirements.txt
+	@scripts/need 'python3 -c "import ensurepip"' Python python3-venv python3
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@

@@ -1,0 +1,84 @@
+//go:build unix
+
+// Command bench measures Kinema on public data, beside its peers, and prints the tables of docs/results.md.
+// 'make accuracy' and 'make bench' set it up. Its argument is a regular expression that picks measurements by name.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"example.com/kinema/internal/simd"
+)
+
+// measurements lists what can be measured. Each prints one table.
+var measurements = []struct {
+	name string
+	run  func(*bench)
+}{
+	{"accuracy/weizmann", weizmannAccuracy},
+	{"accuracy/tracker", trackerAccuracy},
+	{"accuracy/solver", solverRepeats},
+	{"speed/weizmann", weizmannSpeed},
+	{"speed/root", rootSolverSpeed},
+	{"speed/growth", growth},
+}
+
+// bench is what the measurements share. A failure panics, and main reports it.
+type bench struct {
+	ctx                           context.Context
+	data, kinema, python, scratch string
+}
+
+func main() {
+	b := &bench{ctx: context.Background(), data: os.Getenv("KINEMA_DATA")}
+	flag.StringVar(&b.kinema, "kinema", "bin/kinema", "the command to measure")
+	flag.StringVar(&b.python, "python", "python3", "a Python with peers/requirements.txt installed")
+	flag.Parse()
+	log.SetFlags(0)
+	if _, err := os.Stat(b.data); err != nil {
+		log.Fatal("nothing was measured: set KINEMA_DATA to the folder of public data that docs/results.md describes")
+	}
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	b.data, b.scratch = must(filepath.Abs(b.data)), must(os.MkdirTemp("", "kinema-bench-"))
+	defer func() { _ = os.RemoveAll(b.scratch) }()
+
+	fmt.Printf("%d cores, %s, %s\n", runtime.NumCPU(), simd.Name(), runtime.Version())
+	wanted := regexp.MustCompile(flag.Arg(0))
+	for _, m := range measurements {
+		if wanted.MatchString(m.name) {
+			fmt.Printf("\n## %s\n\n", m.name)
+			m.run(b)
+		}
+	}
+}
+
+func check(err error) {
+	if err != nil {
+		panic(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}
+
+func (b *bench) path(names ...string) string { return filepath.Join(b.data, filepath.Join(names...)) }
+
+// fresh returns a new, empty folder.
+func (b *bench) fresh() string { return must(os.MkdirTemp(b.scratch, "")) }
+
+func header(columns ...string) {
+	fmt.Printf("| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))
+}
+
+func row(format string, cells ...any) { fmt.Printf("| "+format+" |\n", cells...) }

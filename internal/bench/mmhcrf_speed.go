@@ -1,0 +1,125 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/efros"
+	"example.com/kinema/features/synth"
+	"example.com/kinema/internal/npy"
+	"example.com/kinema/internal/store"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/learn/mmhcrf"
+	"example.com/kinema/model"
+	"example.com/kinema/pipelines"
+)
+
+func weizmannSpeed(b *bench) {
+	manifest := b.path("weizmann", "split1.csv")
+	var clips []string
+	for _, r := range must(dataset.Load(manifest, dataset.Options{})).Rows {
+		clips = append(clips, r.Path)
+	}
+	header("work", "CPU s", "wall s", "cores busy", "peak MB")
+	show := func(work string, c cost) {
+		memory := ""
+		if c.megabytes > 0 {
+			memory = fmt.Sprintf("%.0f", c.megabytes)
+		}
+		row("%s | %.3g | %.3g | %.2f | %s", work, c.cpu, c.wall, c.cpu/c.wall, memory)
+	}
+	peer := b.peer("farneback.py", clips...)
+	row("OpenCV Farnebäck alone, %d frame pairs | %.3g | | |", peer.Count, peer.Seconds)
+
+	var cache string
+	var cold trained
+	show("`kinema train`, empty cache", median(3, func() cost {
+		cache = b.fresh()
+		cold = b.train(manifest, cache, "--method", "mmhcrf")
+		return cold.cost
+	}))
+	show("of which ffmpeg, started once a clip", timed(func() {
+		for _, clip := range clips {
+			b.decode(clip)
+		}
+	}))
+	warm := b.train(manifest, cache, "--method", "mmhcrf")
+	show("the same command again: "+regexp.MustCompile(`\d+ clips extracted`).FindString(warm.log), warm.cost)
+	show("`pipelines.Train`, empty cache", timed(func() {
+		must(pipelines.Train(b.ctx, pipelines.Training{Data: pipelines.Data{Location: manifest}, Settings: model.Settings{Method: model.MMHCRF}, Out: b.fresh()},
+			pipelines.Execution{Cache: b.fresh()}))
+	}))
+
+	clip, m := clips[0], must(model.Load(cold.run))
+	show("`kinema predict`, one clip", median(9, func() cost { return b.command(b.kinema, "predict", cold.run, clip).cost }))
+	show("`Model.Predict`, the same clip", median(9, func() cost { return timed(func() { must(m.Predict(b.ctx, clip, nil)) }) }))
+	show("ffmpeg decoding that clip", median(9, func() cost { return b.decode(clip) }))
+}
+
+func (b *bench) decode(clip string) cost {
+	return b.command("ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-i", clip, "-f", "null", "-").cost
+}
+
+// rootSolverSpeed solves for the root filter on split 1's training frames, here and in LIBLINEAR.
+func rootSolverSpeed(b *bench) {
+	rows, _ := must(dataset.Load(b.path("weizmann", "split1.csv"), dataset.Options{})).Split()
+	classes := dataset.Classes(rows)
+	motions := make([][]efros.Motion, len(rows))
+	for i, r := range rows {
+		for m, err := range efros.Describe(efros.Sightings(b.ctx, r.Path, efros.Rate, nil), r.Range.Contains) {
+			check(err)
+			motions[i] = append(motions[i], m)
+		}
+	}
+	header("matrix", "objective: ours, LIBLINEAR's", "our CPU s", "LIBLINEAR's", "ratio")
+	for _, context := range []int{0, model.DefaultContext} {
+		settings, _ := model.Settings{Method: model.Root, Context: &context}.Complete(classes)
+		m := model.New(classes, settings)
+		var x matrix.Dense
+		var y []float32
+		for i, r := range rows {
+			for frame, err := range m.Examples(efros.Replay(motions[i])) {
+				check(err)
+				if frame.Root != nil {
+					x.Append(slices.Concat(frame.Root...))
+					y = append(y, float32(slices.Index(classes, r.Label)))
+				}
+			}
+		}
+		// Both solvers get the same whole rows, though in training neighbouring frames share memory.
+		examples := make([]mmhcrf.Example, x.Rows)
+		for i := range examples {
+			examples[i] = mmhcrf.Example{Root: [][]float32{x.Row(i)}, Class: int(y[i])}
+		}
+		start := must(m.Start(b.ctx, examples))
+		var end *mmhcrf.State
+		ours := median(3, func() cost {
+			return timed(func() { end = must(mmhcrf.Train(b.ctx, examples, start.Weights, start.Options)) })
+		})
+		objective := end.Outer[0].Objective
+		peer := b.peer("crammer_singer.py", b.array(x.Data, x.Rows, x.Cols), b.array(y, len(y)), fmt.Sprint(start.Options.Cost), fmt.Sprint(objective))
+		row("%d × %d | %.1f, %.1f | %.3f | %.3f | %.1f×", x.Rows, x.Cols, objective, peer.Quality, ours.cpu, peer.Seconds, peer.Seconds/ours.cpu)
+	}
+}
+
+// array saves values for a peer, and returns the file's path.
+func (b *bench) array(values []float32, shape ...int) string {
+	path := filepath.Join(b.fresh(), "array.npy")
+	check(store.WriteFile(path, func(w io.Writer) error { return npy.Write(w, values, shape...) }))
+	return path
+}
+
+// growth trains on a synthetic set, and on one ten times its size.
+func growth(b *bench) {
+	header("synthetic clips", "CPU s", "wall s", "peak MB", "rounds: root + parts", "per video")
+	for _, people := range []int{15, 150} {
+		t := b.train(must(synth.WriteSet(b.ctx, b.fresh(), people, people/3)), b.fresh(), "--method", "mmhcrf")
+		row("%d | %.1f | %.1f | %.0f | %d + %d | %.3f", t.TrainingClips+t.Clips, t.cpu, t.wall, t.megabytes, t.Solver[0].Rounds, t.Solver[1].Rounds, t.Accuracy)
+	}
+}

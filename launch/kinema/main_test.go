@@ -1,0 +1,167 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"example.com/kinema/features/efros"
+	"example.com/kinema/features/synth"
+	"example.com/kinema/internal/npy"
+	"example.com/kinema/model"
+)
+
+// kinema makes a call, checks its exit code and that its messages are short and hold the given texts, and returns its output.
+func kinema(t *testing.T, call string, code int, texts ...string) string {
+	t.Helper()
+	var out, log bytes.Buffer
+	got := run(t.Context(), append([]string{"--cache", "cache"}, strings.Fields(call)...), &out, &log)
+	if got != code || log.Len() > 1500 || strings.Contains(log.String(), "goroutine") {
+		t.Fatalf("kinema %s: exit %d, want %d\n%s%s", call, got, code, &out, &log)
+	}
+	for _, text := range texts {
+		if !strings.Contains(log.String(), text) {
+			t.Errorf("kinema %s: %q is not in\n%s", call, text, &log)
+		}
+	}
+	return out.String()
+}
+
+func write(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestFromDemoOn(t *testing.T) {
+	t.Chdir(t.TempDir())
+	out := kinema(t, "demo --out d", exitDone, "42 clips extracted")
+	for _, want := range []string{"new-run.mp4,run,", "new-wave.mp4,wave,", "new-jack.mp4,jack,"} {
+		if !strings.Contains(out, want) {
+			t.Errorf("%q is not in\n%s", want, out)
+		}
+	}
+	kinema(t, "demo --out d", exitFailed, "d is not empty")
+
+	t.Run("evaluate repeats the run's figures", func(t *testing.T) {
+		var saved, again map[string]any
+		data, _ := os.ReadFile("d/run/metrics.json")
+		_, _ = json.Unmarshal(data, &saved), json.Unmarshal([]byte(kinema(t, "evaluate d/run d/clips/clips.csv --json", exitDone, "0 clips extracted")), &again)
+		for _, key := range []string{"accuracy", "mean_class_accuracy", "mean_average_precision", "frame_accuracy"} {
+			if value, _ := saved[key].(float64); value < 0.9 || value > 1 || again[key] != value {
+				t.Errorf("%s: %v, then %v", key, saved[key], again[key])
+			}
+		}
+	})
+
+	t.Run("a model is replaced only when asked, and flags beat the config", func(t *testing.T) {
+		before, _ := os.ReadFile("d/run/model.kinema")
+		kinema(t, "train d/clips/clips.csv --out d/run", exitFailed, "model.kinema already exists", "--force")
+		if after, _ := os.ReadFile("d/run/model.kinema"); !bytes.Equal(before, after) {
+			t.Fatal("the model changed")
+		}
+		write(t, "c.yaml", "method: root\ncontext: 3\nmirror: false\nformat: jsonl\n")
+		kinema(t, "train d/clips/clips.csv --out d/run --force --config c.yaml --context 0", exitDone)
+		if m, err := model.Load("d/run"); err != nil || m.Settings.Method != model.Root || *m.Settings.Context != 0 || *m.Settings.Mirror {
+			t.Errorf("%+v, %v", m, err)
+		}
+	})
+
+	t.Run("a bad input keeps its row", func(t *testing.T) {
+		write(t, "=1+1.avi", "")
+		rows := strings.Split(kinema(t, "predict d/run =1+1.avi d/clips/walk/person1.mp4 gone.avi", exitFailed, "=1+1.avi: ", "gone.avi: ", "2 of 3"), "\n")
+		if len(rows) != 5 || rows[0] != "path,label,score" || rows[1] != "'=1+1.avi,," || !strings.HasPrefix(rows[2], "d/clips/walk/person1.mp4,walk,0.") || rows[3] != "gone.avi,," {
+			t.Errorf("%q", rows)
+		}
+	})
+
+	t.Run("the cache can be limited and cleared", func(t *testing.T) {
+		kinema(t, "evaluate d/run d/clips/clips.csv --cache-limit 1MB", exitDone, "0 clips extracted")
+		if out := kinema(t, "cache", exitDone); !strings.Contains(out, " kB") && !strings.Contains(out, " 1.0 MB") {
+			t.Errorf("after trimming: %s", out)
+		}
+		if out := kinema(t, "cache clear", exitDone); !strings.Contains(out, "holds 0 objects") {
+			t.Errorf("after clearing: %s", out)
+		}
+	})
+
+	t.Run("without ffmpeg", func(t *testing.T) {
+		t.Setenv("PATH", "")
+		kinema(t, "train d/clips/clips.csv --out new", exitFailed, "kinema: ffmpeg is not on the PATH")
+		kinema(t, "predict d/run d/new-run.mp4", exitFailed, "kinema: ffmpeg is not on the PATH")
+	})
+
+	t.Run("interrupted", func(t *testing.T) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		interrupt()
+		var out bytes.Buffer
+		if code := run(ctx, strings.Fields("train d/clips/clips.csv --out new --cache cache"), &out, &out); code != exitInterrupted {
+			t.Errorf("exit %d: %s", code, &out)
+		}
+	})
+}
+
+func TestExtract(t *testing.T) {
+	t.Chdir(t.TempDir())
+	clip := synth.Clip{W: 640, H: 480, FPS: 50, Seconds: 1}
+	if err := clip.Save(t.Context(), "walk.avi"); err != nil {
+		t.Fatal(err)
+	}
+	extracted := func(kind string, shape ...int) []float32 {
+		kinema(t, "extract "+kind+" walk.avi --out x.npy", exitDone)
+		data, _ := os.ReadFile("x.npy")
+		values, err := npy.Read(bytes.NewReader(data), shape...)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return values
+	}
+	extracted("efros", 25, efros.Height, efros.Width, efros.Channels)
+	got := extracted("figure", 50, 4)[4*25:]
+	if want, _ := clip.Box(0.5); !want.Contains(got[0]+got[2]/2, got[1]+got[3]/2) || math.Abs(float64(got[3]/want.H)-1) > 0.15 {
+		t.Errorf("box %v, want %v", got[:4], want)
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "one.csv", "path,label\na.avi,walk\nb.avi,walk\n")
+	write(t, "gone.csv", "path,label\na.avi,walk\nb.avi,run\n")
+	write(t, "c.yaml", "prats: 3\n")
+	for call, text := range map[string]string{
+		"trian":                                 "Did you mean",
+		"train --out run":                       "DATA is missing",
+		"train one.csv":                         `"out" not set`,
+		"train one.csv --out run --method x":    `method "x"`,
+		"train one.csv --out run --runner x":    `runner "x"`,
+		"train one.csv --out run --parts 0":     "above 0",
+		"train one.csv --out run --cost NaN":    "above 0",
+		"train one.csv --out run --context -1":  "context must be",
+		"train one.csv --out r --config c.yaml": `c.yaml: there is no setting "prats"`,
+		"predict run":                           "INPUT is missing",
+		"extract efros a.avi --out a.avi":       ".npy",
+	} {
+		kinema(t, call, exitWrongCall, text)
+	}
+	for call, text := range map[string]string{
+		"train none.csv --out run":                "none.csv",
+		"train one.csv --out run":                 `one.csv: all training rows have the label "walk"`,
+		"train gone.csv --out run":                "gone.csv: there are no usable training clips",
+		"train gone.csv --out one.csv/run":        "cannot be written",
+		"train gone.csv --test one.csv --out run": "a.avi",
+		"predict run a.avi":                       "run: there is no model here",
+		"evaluate one.csv one.csv":                "one.csv: not a Kinema model",
+		"extract figure a.avi --out a.npy":        "a.avi: ",
+	} {
+		kinema(t, call, exitFailed, text)
+	}
+	if left, _ := filepath.Glob("*"); len(left) != 4 {
+		t.Errorf("failed calls left %v", left)
+	}
+}

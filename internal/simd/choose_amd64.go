@@ -4,14 +4,14 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-// supported lists the sets of loops that this CPU can run, the best first.
-func supported() []loops {
+// best returns the widest instruction set that this CPU has.
+func best() int {
 	x := cpu.X86
 	switch {
 	case !x.HasAVX2 || !x.HasFMA || !x.HasBMI2:
-		return []loops{portable}
+		return portable
 	case x.HasAVX512F && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX512BW:
-		return []loops{avx512, avx2, portable}
+		return avx512
 	}
-	return []loops{avx2, portable}
+	return avx2
 }

@@ -2,5 +2,4 @@
 
 package simd
 
-// supported lists the sets of loops that this CPU can run, the best first.
-func supported() []loops { return []loops{portable} }
+func best() int { return portable }

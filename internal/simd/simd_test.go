@@ -97,29 +97,32 @@ var calls = map[string]func(a *arena, n int){
 	},
 }
 
-func using(set loops, f func()) {
-	defer func(before loops) { active = before }(active)
+func using(set int, f func()) {
+	defer func(before int) { active = before }(active)
 	active = set
 	f()
 }
 
-func TestEveryInstructionSetAgrees(t *testing.T) {
-	sets := supported()
-	if len(sets) == 1 {
+func TestEveryInstructionSetAgrees(t *testing.T) { agree(t, calls) }
+
+// agree runs each call on every instruction set, at every length up to 300.
+func agree(t *testing.T, calls map[string]func(a *arena, n int)) {
+	t.Helper()
+	if best() == portable {
 		t.Skip("only the plain Go loops run here")
 	}
 	for name, call := range calls {
 		for n := range 300 {
-			results := make([][]float32, len(sets))
-			for i, set := range sets {
+			results := make([][]float32, best()+1)
+			for set := range results {
 				a := &arena{Rand: rand.New(rand.NewPCG(1, uint64(n)))}
 				using(set, func() { call(a, n) })
-				results[i] = slices.Concat(a.blocks...)
+				results[set] = slices.Concat(a.blocks...)
 			}
-			for i, set := range sets {
-				next := (i + 1) % len(sets)
-				if !slices.EqualFunc(results[i], results[next], near) {
-					t.Fatalf("%s on %d elements: %s and %s differ", name, n, set.name, sets[next].name)
+			for set := range results {
+				next := (set + 1) % len(results)
+				if !slices.EqualFunc(results[set], results[next], near) {
+					t.Fatalf("%s on %d elements: %s and %s differ", name, n, names[set], names[next])
 				}
 			}
 		}
@@ -132,11 +135,11 @@ func near(a, b float32) bool {
 }
 
 func TestKnownValues(t *testing.T) {
-	for _, set := range supported() {
+	for set := range best() + 1 {
 		using(set, func() {
 			check := func(name string, got []float32, want ...float32) {
 				if !slices.EqualFunc(got, want, near) {
-					t.Errorf("%s %s = %v, want %v", set.name, name, got, want)
+					t.Errorf("%s %s = %v, want %v", names[set], name, got, want)
 				}
 			}
 			out := make([]float32, 2)

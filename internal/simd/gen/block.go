@@ -2,6 +2,8 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
+func init() { topic("block", dotBlock) }
+
 // sliceBytes is the size of a slice header, and so the stride of a [][]float32.
 const sliceBytes = 24
 

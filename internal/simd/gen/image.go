@@ -2,6 +2,8 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
+func init() { topic("image", filter, pickAdd, warp, windowDot, windowAxpy) }
+
 func filter(s *isa) {
 	s.begin("filter", "func(dst, src []float32, stride int, taps []float32)")
 	dst, src, stride := s.base("dst"), s.base("src"), s.number("stride")
@@ -42,7 +44,7 @@ func warp(s *isa) {
 	s.advance(below, w)
 	width, y := s.spread(w), s.float(s.number("y"))
 
-	// axis returns locate of ../portable.go for n samples.
+	// axis returns locate of ../image.go for n samples.
 	axis := func(n integer) func(vector) (sample, fraction vector) {
 		last, beforeLast := s.float(s.offset(n, -1)), s.float(s.offset(n, -2))
 		return func(p vector) (vector, vector) {

@@ -8,29 +8,35 @@ import (
 	"fmt"
 	"go/format"
 	"log"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/pass"
 	"github.com/mmcloughlin/avo/printer"
 )
 
-// loops lists what is generated. Each entry has a twin in ../portable.go.
-var loops = []func(*isa){
-	dot, axpy, affine, mul, mulAdd, widen,
-	filter, pickAdd, warp, solve2, rectify,
-	windowDot, windowAxpy, maxPlus, dotBlock,
-}
+// topics holds what is generated. Each topic has files of its own, and each loop a twin in package simd.
+var topics = map[string][]func(*isa){}
+
+func topic(name string, loops ...func(*isa)) { topics[name] = loops }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: gen FOLDER")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: gen FOLDER [TOPIC...]")
 	}
-	for _, s := range []*isa{{name: "avx2", lanes: 8}, {name: "avx512", lanes: 16}} {
-		if err := generate(s, os.Args[1]); err != nil {
-			log.Fatalf("%s: %v", s.name, err)
+	names := os.Args[2:]
+	if len(names) == 0 {
+		names = slices.Sorted(maps.Keys(topics))
+	}
+	for _, name := range names {
+		for _, s := range []*isa{{name: "avx2", lanes: 8}, {name: "avx512", lanes: 16}} {
+			if err := generate(s, topics[name], filepath.Join(os.Args[1], name+"_"+s.name+"_amd64")); err != nil {
+				log.Fatalf("%s, %s: %v", name, s.name, err)
+			}
 		}
 	}
 }
@@ -38,7 +44,7 @@ func main() {
 // beyondAVX2 matches the registers that avo hands out, without complaint, once the first 16 are taken.
 var beyondAVX2 = regexp.MustCompile(`\b[XY](1[6-9]|[23][0-9])\b`)
 
-func generate(s *isa, folder string) error {
+func generate(s *isa, loops []func(*isa), base string) error {
 	s.Context = build.NewContext()
 	s.ConstraintExpr("!purego")
 	s.declareCount()
@@ -67,16 +73,15 @@ func generate(s *isa, folder string) error {
 	if stubs, err = format.Source(append(stubs, s.table()...)); err != nil {
 		return err
 	}
-	base := filepath.Join(folder, s.name+"_amd64")
 	return errors.Join(os.WriteFile(base+".s", assembly, 0o644), os.WriteFile(base+".go", stubs, 0o644))
 }
 
-// table returns the Go declaration that gathers the instruction set's loops.
+// table returns the Go code that enters the loops in their tables of forms.
 func (s *isa) table() []byte {
 	var b bytes.Buffer
-	fmt.Fprintf(&b, "\nvar %s = loops{\nname: %[1]q,\nlanes: %d,\n", s.name, s.lanes)
+	b.WriteString("\nfunc init() {\n")
 	for _, name := range s.declared {
-		fmt.Fprintf(&b, "%s: %s,\n", name, s.symbol(name))
+		fmt.Fprintf(&b, "%s[%s] = %s\n", name, s.name, s.symbol(name))
 	}
 	b.WriteString("}\n")
 	return b.Bytes()

@@ -2,6 +2,8 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
+func init() { topic("vector", dot, axpy, affine, mul, mulAdd, widen, solve2, rectify, maxPlus) }
+
 func dot(s *isa) {
 	s.begin("dot", "func(a, b []float32) float32")
 	a, b, sums := s.base("a"), s.base("b"), s.zeros(2*unroll)

@@ -10,27 +10,21 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"example.com/kinema/internal/simd"
 )
 
-// measurements lists what can be measured. Each prints one table.
-var measurements = []struct {
-	name string
-	run  func(*bench)
-}{
-	{"accuracy/weizmann", weizmannAccuracy},
-	{"accuracy/tracker", trackerAccuracy},
-	{"accuracy/solver", solverRepeats},
-	{"speed/weizmann", weizmannSpeed},
-	{"speed/root", rootSolverSpeed},
-	{"speed/growth", growth},
-}
+// measurements holds what can be measured. Each prints one table.
+var measurements = map[string]func(*bench){}
+
+func measure(name string, run func(*bench)) { measurements[name] = run }
 
 // bench is what the measurements share. A failure panics, and main reports it.
 type bench struct {
@@ -53,10 +47,10 @@ func main() {
 
 	fmt.Printf("%d cores, %s, %s\n", runtime.NumCPU(), simd.Name(), runtime.Version())
 	wanted := regexp.MustCompile(flag.Arg(0))
-	for _, m := range measurements {
-		if wanted.MatchString(m.name) {
-			fmt.Printf("\n## %s\n\n", m.name)
-			m.run(b)
+	for _, name := range slices.Sorted(maps.Keys(measurements)) {
+		if wanted.MatchString(name) {
+			fmt.Printf("\n## %s\n\n", name)
+			measurements[name](b)
 		}
 	}
 }

@@ -11,6 +11,12 @@ import (
 	"example.com/kinema/model"
 )
 
+func init() {
+	measure("accuracy/weizmann", weizmannAccuracy)
+	measure("accuracy/tracker", trackerAccuracy)
+	measure("accuracy/solver", solverRepeats)
+}
+
 func weizmannAccuracy(b *bench) {
 	header("flags", "per frame", "per video", "per frame in each split")
 	cache := b.fresh()

@@ -20,6 +20,12 @@ import (
 	"example.com/kinema/pipelines"
 )
 
+func init() {
+	measure("speed/weizmann", weizmannSpeed)
+	measure("speed/root", rootSolverSpeed)
+	measure("speed/growth", growth)
+}
+
 func weizmannSpeed(b *bench) {
 	manifest := b.path("weizmann", "split1.csv")
 	var clips []string

@@ -15,31 +15,44 @@ func (s *isa) tileRows() int { return s.lanes / 4 }
 
 func dotBlock(s *isa) {
 	s.begin("dotBlock", "func(dst []float32, a, b [][]float32, n int)")
-	block(s, func(sum, x, y vector) { s.fma(sum, x, y) })
+	block(s, everyPair(func(sum, x, y vector) { s.fma(sum, x, y) }))
 	s.end()
+}
+
+// tileStep adds one chunk of the rows a and b to a tile's sums, which lie row by row.
+type tileStep func(c chunk, sums []vector, a, b []integer)
+
+func (c chunk) loadEach(arrays []integer) []vector {
+	v := make([]vector, len(arrays))
+	for i, array := range arrays {
+		v[i] = c.load(array)
+	}
+	return v
+}
+
+// everyPair returns the step that adds a term for each pair of rows.
+func everyPair(term func(sum, x, y vector)) tileStep {
+	return func(c chunk, sums []vector, a, b []integer) {
+		xs := c.loadEach(a)
+		for col := range b {
+			y := c.load(b[col])
+			for r, x := range xs {
+				term(sums[r*tileCols+col], x, y)
+			}
+		}
+	}
 }
 
 // block sums a term over the elements of every pair of rows, a tile of pairs at
 // a time. A tile that overhangs repeats the last row, and stores only what exists.
-func block(s *isa, term func(sum, x, y vector)) {
+func block(s *isa, step tileStep) {
 	i := s.counter()
 	s.while(i, "a", s.tileRows(), func() {
 		j := s.counter()
 		s.while(j, "b", tileCols, func() {
 			a, b := s.rowPointers("a", i, s.tileRows()), s.rowPointers("b", j, tileCols)
 			sums := s.zeros(len(a) * len(b))
-			s.each(s.number("n"), 1, func(c chunk) {
-				xs := make([]vector, len(a))
-				for r := range a {
-					xs[r] = c.load(a[r])
-				}
-				for col := range b {
-					y := c.load(b[col])
-					for r, x := range xs {
-						term(sums[r*tileCols+col], x, y)
-					}
-				}
-			})
+			s.each(s.number("n"), 1, func(c chunk) { step(c, sums, a, b) })
 			s.storeTile(sums, i, j)
 		})
 	})

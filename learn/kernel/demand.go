@@ -1,0 +1,71 @@
+package kernel
+
+import (
+	"sync"
+
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/matrix"
+)
+
+// shortRow is the most values for which a transposed copy of the rows is kept. On
+// longer rows [Block] is as fast, because its cost for each pair is spread thin.
+const shortRow = 256
+
+// OnDemand computes the sums among the rows x, with reliabilities z, each time that they are read.
+// They may differ from those of [Block] by rounding. Reading many rows at once is fastest.
+func OnDemand(d Distance, x, z [][]float32) Source { return &onDemand{distance: d, x: x, z: z} }
+
+type onDemand struct {
+	distance Distance
+	x, z     [][]float32
+
+	once   sync.Once
+	panels matrix.Dense // of every row, made when first needed
+}
+
+func (s *onDemand) Len() int { return len(s.x) }
+
+func (s *onDemand) Fill(dst matrix.Dense, rows, cols []int) {
+	a, b, zb := pick(s.x, rows), s.x, s.z
+	if cols != nil {
+		b, zb = pick(s.x, cols), pick(s.z, cols)
+	}
+	if len(a) == 0 || s.z != nil || len(a[0]) == 0 || len(a[0]) > shortRow {
+		Block(dst, s.distance, a, b, pick(s.z, rows), zb)
+		return
+	}
+	checkShape(dst, len(a), len(b))
+	if cols != nil {
+		s.sum(dst, a, transpose(b, len(a[0])))
+		return
+	}
+	s.once.Do(func() { s.panels = transpose(s.x, len(a[0])) })
+	s.sum(dst, a, s.panels)
+}
+
+// transpose returns rows of n values as the panels that [simd.Term.Panel] reads, one in each row of the result.
+func transpose(rows [][]float32, n int) matrix.Dense {
+	panels := matrix.New((len(rows)+simd.PanelWidth-1)/simd.PanelWidth, n*simd.PanelWidth)
+	for j, row := range rows {
+		lane := panels.Row(j / simd.PanelWidth)[j%simd.PanelWidth:]
+		for l, v := range row[:n] {
+			lane[l*simd.PanelWidth] = v
+		}
+	}
+	return panels
+}
+
+func (s *onDemand) sum(dst matrix.Dense, a [][]float32, panels matrix.Dense) {
+	term, n, whole := s.distance.term(), len(a[0]), dst.Cols/simd.PanelWidth
+	for p := range whole {
+		term.Panel(dst.Data[p*simd.PanelWidth:], dst.Cols, a, panels.Row(p), n)
+	}
+	if whole == panels.Rows {
+		return
+	}
+	last := matrix.New(len(a), simd.PanelWidth)
+	term.Panel(last.Data, last.Cols, a, panels.Row(whole), n)
+	for i := range a {
+		copy(dst.Row(i)[whole*simd.PanelWidth:], last.Row(i))
+	}
+}

@@ -1,16 +1,9 @@
-// Package flow estimates dense optical flow between two images.
 package flow
 
 import (
 	"example.com/kinema/features/plane"
 	"example.com/kinema/internal/simd"
 )
-
-// Field is a displacement for every pixel: what lies at (x, y) in the first
-// image lies at (x+U, y+V) in the second.
-type Field struct {
-	U, V plane.Floats
-}
 
 const (
 	// minSide is the least short side that a pyramid level may have.

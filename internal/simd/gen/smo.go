@@ -1,0 +1,131 @@
+package main
+
+import (
+	"math"
+
+	"github.com/mmcloughlin/avo/gotypes"
+	"github.com/mmcloughlin/avo/operand"
+)
+
+func init() { topic("smo", smoStep, smoPartner, addFourRows) }
+
+// leastCurvature repeats the constant of package simd.
+const leastCurvature = 1e-12
+
+// placeOf returns the address of a parameter or result.
+func placeOf(c gotypes.Component) operand.Mem {
+	place, err := c.Resolve()
+	if err != nil {
+		panic(err)
+	}
+	return place.Addr
+}
+
+// contest follows the first largest score in each lane, and its index as a float32.
+type contest struct {
+	s                      *isa
+	best, at, next, stride vector
+}
+
+// contest starts a search for a score above floor.
+func (s *isa) contest(floor float32) contest {
+	return contest{s, s.literal(floor), s.literal(-1), s.unary(s.VCVTDQ2PS, s.count), s.literal(float32(s.lanes))}
+}
+
+// takeWhereLess copies from to dst in the lanes where a < b.
+func (s *isa) takeWhereLess(dst, from, a, b vector) {
+	const less = operand.U8(0x11)
+	if s.wide() {
+		mask := s.K()
+		s.VCMPPS(less, b, a, mask)
+		s.VMOVAPS(from, mask, dst)
+	} else {
+		mask := s.vec()
+		s.VCMPPS(less, b, a, mask)
+		s.VBLENDVPS(mask, from, dst, dst)
+	}
+}
+
+// enter takes the next chunk's scores.
+func (c contest) enter(score vector) {
+	c.s.takeWhereLess(c.at, c.next, c.best, score)
+	c.s.VMAXPS(c.best, score, c.best)
+	c.s.VADDPS(c.stride, c.next, c.next)
+}
+
+// finish returns the winner's index as the function's first result.
+func (c contest) finish() {
+	s := c.s
+	s.takeWhereLess(c.at, s.literal(math.MaxFloat32), c.best, s.acrossLanes(s.VMAXPS, c.best))
+	index := s.GP64()
+	s.VCVTTSS2SIQ(s.acrossLanes(s.VMINPS, c.at).AsX(), index)
+	s.Store(index, s.ReturnIndex(0))
+}
+
+// acrossLanes combines every lane of v with op, and returns the result in every lane.
+func (s *isa) acrossLanes(op func(...operand.Op), v vector) vector {
+	const swapHalves, swapNeighbours = operand.U8(0x4e), operand.U8(0xb1)
+	with := func(shuffle func(...operand.Op), pattern operand.U8) {
+		other := s.vec()
+		shuffle(pattern, v, v, other)
+		v = s.binary(op, v, other)
+	}
+	if s.wide() {
+		with(s.VSHUFF32X4, swapHalves)
+		with(s.VSHUFF32X4, swapNeighbours)
+	} else {
+		with(func(o ...operand.Op) { s.VPERM2F128(o[0], o[1], o[2], o[3]) }, 1)
+	}
+	with(s.VSHUFPS, swapHalves)
+	with(s.VSHUFPS, swapNeighbours)
+	return v
+}
+
+func smoStep(s *isa) {
+	s.begin("smoStep", "func(gradient, rise, ki, kj []float32, step float32) int")
+	gradient, rise, ki, kj, step := s.base("gradient"), s.base("rise"), s.base("ki"), s.base("kj"), s.scalar("step")
+	one, huge, steepest := s.one(), s.literal(math.MaxFloat32), s.contest(-math.MaxFloat32/2)
+	s.each(s.length("gradient"), 1, func(c chunk) {
+		g := s.fma(c.load(gradient), step, s.sub(c.load(kj), c.load(ki)))
+		c.store(gradient, g)
+		steepest.enter(s.fma(g, huge, s.sub(c.load(rise), one)))
+	})
+	steepest.finish()
+	s.end()
+}
+
+func smoPartner(s *isa) {
+	s.begin("smoPartner", "func(gradient, fall, diagonal, ki []float32, gi, kii float32) (j int, gap float32)")
+	gradient, fall, diagonal, ki := s.base("gradient"), s.base("fall"), s.base("diagonal"), s.base("ki")
+	gi, kii, minusTwo, least := s.scalar("gi"), s.scalar("kii"), s.literal(-2), s.literal(leastCurvature)
+	zero, gap, gain := s.zero(), s.zero(), s.contest(0)
+	s.each(s.length("gradient"), 1, func(c chunk) {
+		slope := s.max(s.mul(s.sub(gi, c.load(gradient)), c.load(fall)), zero)
+		s.VMAXPS(gap, slope, gap)
+		curvature := s.max(s.fma(s.add(kii, c.load(diagonal)), minusTwo, c.load(ki)), least)
+		gain.enter(s.div(s.mul(slope, slope), curvature))
+	})
+	gain.finish()
+	s.VMOVSS(s.acrossLanes(s.VMAXPS, gap).AsX(), placeOf(s.ReturnIndex(1)))
+	s.end()
+}
+
+// addFourRows covers whole vectors only.
+func addFourRows(s *isa) {
+	s.begin("addFourRows", "func(dst []float64, rows [][]float32, weights [4]float64)")
+	dst, index := s.base("dst"), s.counter()
+	rows := s.rowPointers("rows", index, 4)
+	weights := make([]vector, len(rows))
+	for r := range rows {
+		weights[r] = s.unary(s.VBROADCASTSD, placeOf(s.Param("weights").Index(r)))
+	}
+	s.steps(index, s.length("dst"), s.lanes/2, func() {
+		at := operand.Mem{Base: dst, Index: index, Scale: 8}
+		sum := s.unary(s.VMOVUPD, at)
+		for r, row := range rows {
+			s.VFMADD231PD(weights[r], s.unary(s.VCVTPS2PD, operand.Mem{Base: row, Index: index, Scale: 4}), sum)
+		}
+		s.VMOVUPD(sum, at)
+	})
+	s.end()
+}

@@ -1,0 +1,191 @@
+// Package pska classifies with per-sample kernel adaptation (Antic and Ommer, ICCV 2015).
+//
+// Every entry of every sample has a reliability z between 0 and 1, and two samples are compared by
+//
+//	k(a, b) = exp(−γ Σₗ z_al·z_bl·d(a_l, b_l))    (Eq. 3)
+//
+// so that a corrupted entry is left out of the comparison. There are three ways to a [Classifier]:
+// [Plain] keeps z = 1, which is the ordinary SVM; [FitNeighbours] estimates z without labels,
+// for queries too; and [Train] learns z together with the SVM, as the paper does.
+//
+// To spread the work of [Train], call [Start] and then alternate [State.Propose], which is
+// independent for each sample, with [State.Step]. Both routes give the same state, bit for bit.
+package pska
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/learn/svm"
+)
+
+// Version changes whenever the same problem would give another state or classifier.
+const Version = 1
+
+// Classifier is a trained kernel classifier. A matrix that its kind of adaptation does not use is empty.
+type Classifier struct {
+	Distance kernel.Distance
+	Gamma    float64
+	// Rows are the training rows that prediction needs. The linear kernel has one weight vector for each machine instead.
+	Rows matrix.Dense
+	// Machines have one coefficient for each of Rows.
+	Machines svm.Machines
+
+	// Unreliable lists the entries of Rows whose learned z is below 1. Each line is
+	// (machine, row, column, z), in that order. If Shared, machine 0 stands for all of them.
+	Unreliable matrix.Dense
+	Shared     bool
+
+	// Z is the reliability of each entry of Rows, as estimated by [FitNeighbours].
+	Z matrix.Dense
+	// Limits has three rows, with which a query's z is estimated: each column's median, how far
+	// from that an entry may be, and how far it may be from its neighbours.
+	Limits matrix.Dense
+	// References is how many of Rows, from the first, may be a query's neighbours.
+	References int
+}
+
+// The columns of [Classifier.Unreliable].
+const (
+	entryMachine = iota
+	entryRow
+	entryColumn
+	entryZ
+	entryWidth
+)
+
+// Plain returns the classifier of machines m, which were trained on the rows x with z = 1.
+func Plain(d kernel.Distance, gamma float64, x [][]float32, m *svm.Machines) *Classifier {
+	if d == kernel.Linear {
+		return collapse(x, m)
+	}
+	return restrict(d, gamma, x, m, needed(m))
+}
+
+// needed returns the support vectors. There is always one, so that a classifier knows its width.
+func needed(m *svm.Machines) []int {
+	if support := m.Support(); len(support) > 0 {
+		return support
+	}
+	return []int{0}
+}
+
+// restrict returns the classifier that keeps only the given rows of x.
+func restrict(d kernel.Distance, gamma float64, x [][]float32, m *svm.Machines, rows []int) *Classifier {
+	c := &Classifier{Distance: d, Gamma: gamma, Rows: copyRows(x, rows), Machines: *m}
+	c.Machines.Coefficients = matrix.New(m.Coefficients.Rows, len(rows))
+	for machine := range m.Coefficients.Rows {
+		gather(c.Machines.Coefficients.Row(machine), m.Coefficients.Row(machine), rows)
+	}
+	return c
+}
+
+// collapse sums each linear machine's support vectors into one weight vector.
+func collapse(x [][]float32, m *svm.Machines) *Classifier {
+	count := m.Coefficients.Rows
+	c := &Classifier{Distance: kernel.Linear, Rows: matrix.New(count, len(x[0])), Machines: *m}
+	c.Machines.Coefficients = matrix.New(count, count)
+	for machine := range count {
+		c.Machines.Coefficients.Row(machine)[machine] = 1
+		for i, coefficient := range m.Coefficients.Row(machine) {
+			if coefficient != 0 {
+				simd.Axpy(c.Rows.Row(machine), coefficient, x[i])
+			}
+		}
+	}
+	return c
+}
+
+// Width returns the number of values in a query.
+func (c *Classifier) Width() int { return c.Rows.Cols }
+
+// machineCount is the number of one-vs-all machines: two classes need only one.
+func machineCount(classes int) int {
+	if classes == 2 {
+		return 1
+	}
+	return classes
+}
+
+// Check reports what is wrong with a classifier that was read from a file. If it passes, [Classifier.Decide] is safe to call.
+func (c *Classifier) Check() error {
+	m := &c.Machines
+	for _, a := range []matrix.Dense{c.Rows, m.Coefficients, c.Unreliable, c.Z, c.Limits} {
+		if !wellFormed(a) {
+			return errors.New("an array has the wrong size or holds a value that is not finite")
+		}
+	}
+	switch {
+	case !slices.Contains(kernel.Distances, c.Distance):
+		return fmt.Errorf("unknown distance %q", c.Distance)
+	case c.Distance != kernel.Linear && !positive(c.Gamma):
+		return fmt.Errorf("gamma is %g, but must be positive", c.Gamma)
+	case len(c.Rows.Data) == 0:
+		return errors.New("there are no support vectors")
+	case m.Classes < 2 || m.Coefficients.Rows != machineCount(m.Classes) || m.Coefficients.Cols != c.Rows.Rows:
+		return errors.New("the coefficients do not match the classes and support vectors")
+	case len(m.Bias) != m.Coefficients.Rows || !matrix.Finite(m.Bias):
+		return errors.New("each machine needs one finite bias")
+	case c.Distance == kernel.Linear && (c.References != 0 || c.Unreliable.Rows > 0):
+		return errLinear
+	case c.References != 0 && c.Unreliable.Rows > 0:
+		return errors.New("there are two kinds of adaptation")
+	}
+	return errors.Join(c.checkNeighbours(), c.checkUnreliable())
+}
+
+func (c *Classifier) checkNeighbours() error {
+	if c.References == 0 && c.Z.Rows == 0 && c.Limits.Rows == 0 {
+		return nil
+	}
+	if c.References < 1 || c.References > c.Rows.Rows || c.Z.Rows != c.Rows.Rows || c.Z.Cols != c.Width() ||
+		c.Limits.Rows != limitRows || c.Limits.Cols != c.Width() {
+		return errors.New("the reliabilities or their limits do not match the support vectors")
+	}
+	if slices.Min(c.Z.Data) < 0 || slices.Max(c.Z.Data) > 1 || slices.Min(c.Limits.Data[c.Width():]) < 0 {
+		return errors.New("a reliability or its limit is out of range")
+	}
+	return nil
+}
+
+func (c *Classifier) checkUnreliable() error {
+	if c.Unreliable.Rows > 0 && c.Unreliable.Cols != entryWidth {
+		return fmt.Errorf("an unreliable entry has %d values, not %d", c.Unreliable.Cols, entryWidth)
+	}
+	isIndex := func(v float32, n int) bool { return v >= 0 && float64(v) < float64(n) && v == float32(int(v)) }
+	for k := range c.Unreliable.Rows {
+		e := c.Unreliable.Row(k)
+		if !isIndex(e[entryMachine], c.kernelCount()) || !isIndex(e[entryRow], c.Rows.Rows) ||
+			!isIndex(e[entryColumn], c.Width()) || e[entryZ] < 0 || e[entryZ] > 1 {
+			return fmt.Errorf("unreliable entry %d is out of range", k)
+		}
+		if k > 0 && slices.Compare(c.Unreliable.Row(k - 1)[:entryZ], e[:entryZ]) >= 0 {
+			return fmt.Errorf("unreliable entry %d is out of order", k)
+		}
+	}
+	return nil
+}
+
+// kernelCount is the number of different kernels that the machines use.
+func (c *Classifier) kernelCount() int {
+	if c.Shared || c.Unreliable.Rows == 0 {
+		return 1
+	}
+	return c.Machines.Coefficients.Rows
+}
+
+var errLinear = errors.New("adaptation needs a distance, which the linear kernel does not have")
+
+func positive(v float64) bool { return v > 0 && !math.IsInf(v, 0) }
+
+func wellFormed(a matrix.Dense) bool {
+	if len(a.Data) == 0 {
+		return a.Rows == 0 && a.Cols >= 0
+	}
+	return a.Cols > 0 && len(a.Data)%a.Cols == 0 && len(a.Data)/a.Cols == a.Rows && matrix.Finite(a.Data)
+}

@@ -1,0 +1,167 @@
+package pska
+
+import (
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/matrix"
+)
+
+// Drops is a sparse vector of u = 1 − z, with At increasing.
+type Drops struct {
+	At []int32
+	By []float32
+}
+
+func (d *Drops) add(at int32, by float32) {
+	if by > 0 {
+		d.At, d.By = append(d.At, at), append(d.By, by)
+	}
+}
+
+// toward returns the vector that lies the given fraction of the way from d to goal.
+func (d Drops) toward(goal Drops, fraction float32) Drops {
+	var mixed Drops
+	for i, j := 0, 0; i < len(d.At) || j < len(goal.At); {
+		inOld := j == len(goal.At) || i < len(d.At) && d.At[i] <= goal.At[j]
+		inGoal := i == len(d.At) || j < len(goal.At) && goal.At[j] <= d.At[i]
+		var at int32
+		var from, to float32
+		if inOld {
+			at, from = d.At[i], d.By[i]
+			i++
+		}
+		if inGoal {
+			at, to = goal.At[j], goal.By[j]
+			j++
+		}
+		mixed.add(at, min(1, from+fraction*(to-from)))
+	}
+	return mixed
+}
+
+// sparse is a matrix of u = 1 − z, with its rows laid end to end.
+type sparse struct {
+	Entries Drops
+	Ends    []int32 // where each row ends in Entries
+}
+
+func (s *sparse) span(i int) (from, to int32) {
+	if i > 0 {
+		from = s.Ends[i-1]
+	}
+	return from, s.Ends[i]
+}
+
+func (s *sparse) row(i int) Drops {
+	from, to := s.span(i)
+	return Drops{At: s.Entries.At[from:to], By: s.Entries.By[from:to]}
+}
+
+func (s *sparse) appendRow(d Drops) {
+	s.Entries.At, s.Entries.By = append(s.Entries.At, d.At...), append(s.Entries.By, d.By...)
+	s.Ends = append(s.Ends, int32(len(s.Entries.At)))
+}
+
+// total is ‖1 − z‖₁.
+func (s *sparse) total() float64 {
+	var sum float64
+	for _, by := range s.Entries.By {
+		sum += float64(by)
+	}
+	return sum
+}
+
+func (s *sparse) transpose(width int) sparse {
+	count := len(s.Entries.At)
+	t := sparse{Entries: Drops{At: make([]int32, count), By: make([]float32, count)}, Ends: make([]int32, width)}
+	for _, l := range s.Entries.At {
+		t.Ends[l]++
+	}
+	// Each of Ends starts at its row's beginning and moves to its end as the row fills.
+	var start int32
+	for l, size := range t.Ends {
+		t.Ends[l], start = start, start+size
+	}
+	for i := range s.Ends {
+		row := s.row(i)
+		for k, l := range row.At {
+			t.Entries.At[t.Ends[l]], t.Entries.By[t.Ends[l]] = int32(i), row.By[k]
+			t.Ends[l]++
+		}
+	}
+	return t
+}
+
+// correction turns a query's plain distances into those of Sec. 2.4, where the query has z = 1 and the rows do not.
+type correction struct {
+	distance kernel.Distance
+	drops    sparse
+	values   []float32 // of the rows, at each entry of drops
+}
+
+func newCorrection(d kernel.Distance, x [][]float32, drops sparse) correction {
+	c := correction{distance: d, drops: drops, values: make([]float32, len(drops.Entries.At))}
+	for i, row := range x {
+		from, to := drops.span(i)
+		gather(c.values[from:to], row, drops.Entries.At[from:to])
+	}
+	return c
+}
+
+// apply subtracts Σₗ u_jl·d(query_l, x_jl) from each sums[j].
+func (c *correction) apply(sums, query []float32) {
+	var terms []float32
+	for j := range sums {
+		from, to := c.drops.span(j)
+		if from == to {
+			continue
+		}
+		if size := int(to - from); size > cap(terms) {
+			terms = make([]float32, size, 2*size)
+		}
+		terms = terms[:to-from]
+		gather(terms, query, c.drops.Entries.At[from:to])
+		kernel.Terms(terms, c.distance, terms, c.values[from:to])
+		sums[j] = max(0, sums[j]-simd.Dot(terms, c.drops.Entries.By[from:to]))
+	}
+}
+
+// termsAgainst sets dst[j] to d(value, column[j]).
+func termsAgainst(dst []float32, d kernel.Distance, value float32, column []float32) {
+	simd.Affine(dst, 0, column, value)
+	kernel.Terms(dst, d, dst, column)
+}
+
+// adaptedSums sets dst to the sums of Eq. 3 among the training rows. Since
+// z_il·z_jl = 1 − u_il(1 − u_jl/2) − u_jl(1 − u_il/2), they are the plain sums less C + Cᵀ, where
+// C_ij = Σₗ u_il(1 − u_jl/2)·d(x_il, x_jl) needs only the entries that have moved.
+func (p *Problem) adaptedSums(dst matrix.Dense, d kernel.Distance, drops *sparse) {
+	clear(dst.Data)
+	byColumn := drops.transpose(p.width())
+	terms, halved := make([]float32, dst.Cols), make([]float32, dst.Cols)
+	for l := range byColumn.Ends {
+		moved := byColumn.row(l)
+		if len(moved.At) == 0 {
+			continue
+		}
+		column := p.column(int32(l))
+		simd.Affine(halved, 0, column, 1)
+		for k, j := range moved.At {
+			halved[j] -= moved.By[k] / 2
+		}
+		for k, i := range moved.At {
+			termsAgainst(terms, d, column[i], column)
+			simd.Mul(terms, terms, halved)
+			simd.Axpy(dst.Row(int(i)), moved.By[k], terms)
+		}
+	}
+	plain := matrix.New(1, dst.Cols)
+	for i := range dst.Rows {
+		p.Sums.Fill(plain, []int{i}, nil)
+		for j := i; j < dst.Cols; j++ {
+			upper, lower := &dst.Data[i*dst.Cols+j], &dst.Data[j*dst.Cols+i]
+			*upper = max(0, plain.Data[j]-(*upper+*lower))
+			*lower = *upper
+		}
+	}
+}

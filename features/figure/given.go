@@ -1,6 +1,8 @@
 package figure
 
 import (
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -12,18 +14,29 @@ import (
 // interpolated: one key frame a second, with room for rounding to whole frames.
 const longestGap = 1.1
 
+// ErrBoxes is wrapped by the error with which [Given] refuses boxes that cannot be the clip's.
+var ErrBoxes = errors.New("the boxes do not fit the clip")
+
 // Given pairs frames with the user's boxes, which are in source pixels and keyed by
 // Frame.Index. Between two boxes up to about a second apart it interpolates, also
 // when the stream skips the annotated frames. Elsewhere the figure is not Found.
 // A box with no area marks the figure as absent.
+//
+// The stream ends in [ErrBoxes] on reaching a box that lies wholly outside the picture,
+// or after the last frame if every box is for a frame that the clip does not have.
 func Given(frames video.Stream, boxes map[int]plane.Rect) Stream {
 	return func(yield func(Sighting, error) bool) {
 		keys := slices.Sorted(maps.Keys(boxes))
+		unreached, count := keys, 0
 		for frame, err := range frames {
+			for ; err == nil && len(unreached) > 0 && unreached[0] <= frame.Index; unreached = unreached[1:] {
+				err = checkBox(boxes[unreached[0]], unreached[0], frame)
+			}
 			if err != nil {
 				yield(Sighting{}, err)
 				return
 			}
+			count = frame.Index + 1
 			sighting := Sighting{Frame: frame}
 			if box := boxAt(frame, keys, boxes); hasArea(box) {
 				sighting.Found = true
@@ -35,7 +48,20 @@ func Given(frames video.Stream, boxes map[int]plane.Rect) Stream {
 				return
 			}
 		}
+		if len(keys) > 0 && !slices.ContainsFunc(keys, func(index int) bool { return index >= 0 && index < count }) {
+			yield(Sighting{}, fmt.Errorf("%w: no box falls on any of its %d frames (the first is for frame %d)", ErrBoxes, count, keys[0]))
+		}
 	}
+}
+
+// checkBox refuses the box for a frame number if no part of it lies in a picture of frame's size.
+func checkBox(box plane.Rect, index int, frame video.Frame) error {
+	overlaps := box.X < float32(frame.SourceW) && box.X+box.W > 0 && box.Y < float32(frame.SourceH) && box.Y+box.H > 0
+	if overlaps || !hasArea(box) {
+		return nil
+	}
+	return fmt.Errorf("%w: frame %d's box (x %g, y %g, width %g, height %g) lies outside the %d×%d picture",
+		ErrBoxes, index, box.X, box.Y, box.W, box.H, frame.SourceW, frame.SourceH)
 }
 
 // boxAt returns the frame's given or interpolated box, or the zero box.

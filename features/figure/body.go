@@ -9,7 +9,7 @@ import (
 
 const (
 	// surroundReach is how far to each side a cell's surroundings extend, as a share of the
-	// picture's height. A body narrower than this is outvoted in their median.
+	// stage's height. A body narrower than this is outvoted in their median.
 	surroundReach = 0.35
 	// textureMargin multiplies the median difference of cells from their surroundings.
 	textureMargin = 4
@@ -26,12 +26,12 @@ const (
 )
 
 // eraseStillBody paints somebody who stays on the spot out of the median picture, and
-// reports whether there was anybody. The body is a shape that touches the movements
+// returns their box, if there was anybody. The body is a shape that touches the movements
 // and stands out from the cells to its left and right, which then replace it.
-func eraseStillBody(median plane.Bytes, movements []blob) bool {
+func eraseStillBody(median plane.Bytes, movements []blob) image.Rectangle {
 	spot, stays := spotOf(movements, median.W)
 	if !stays {
-		return false
+		return image.Rectangle{}
 	}
 	surround := medianAlongRows(median, int(surroundReach*float64(median.H)))
 	// Legs may be far below the hands, but the head and the trunk are near.
@@ -56,10 +56,10 @@ func eraseStillBody(median plane.Bytes, movements []blob) bool {
 	for _, shape := range assemble(blobsOf(standout, level)) {
 		if shape.box.Inset(-1).Overlaps(spot) && float64(shape.box.Dy()) >= leastBody*float64(spot.Dy()) {
 			paint(median, surround, shape.cells)
-			return true
+			return shape.box.Union(spot)
 		}
 	}
-	return false
+	return image.Rectangle{}
 }
 
 // spotOf returns the typical box of the movements, if they stay in one place.

@@ -1,10 +1,6 @@
 package figure
 
-import (
-	"math"
-
-	"example.com/kinema/features/plane"
-)
+import "math"
 
 const (
 	// cutReach is how far to each side of a cut, in seconds, the change is compared with it.
@@ -16,17 +12,17 @@ const (
 	leastCut = 0.2
 )
 
-// changeBetween returns the mean difference between two pictures, leaving out what is
+// changeBetween returns the mean difference between two frames, leaving out what is
 // too faint to count. It is infinite if their sizes differ.
-func changeBetween(a, b plane.Bytes) float64 {
-	if a.W != b.W || a.H != b.H {
+func changeBetween(a, b heldFrame) float64 {
+	if bounds(a.Image) != bounds(b.Image) {
 		return math.Inf(1)
 	}
 	sum := 0
-	for i, level := range a.Pix {
-		sum += max(0, distance(level, b.Pix[i])-faintest)
+	for i, level := range a.cells.Pix {
+		sum += max(0, distance(level, b.cells.Pix[i])-faintest)
 	}
-	return float64(sum) / float64(len(a.Pix))
+	return float64(sum) / float64(len(a.cells.Pix))
 }
 
 // isCut reports whether frame i starts a new shot: its change from the frame before is a lone spike.

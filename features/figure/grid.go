@@ -6,21 +6,23 @@ import (
 	"example.com/kinema/features/plane"
 )
 
-// gridSide is about how many cells span a picture's short side. A figure half as
-// tall as the picture then has limbs of a cell or two. Lengths in cells are thus
-// relative to the picture, whatever its resolution.
+// gridSide is about how many cells span the stage's short side. A figure half as
+// tall as the stage then has limbs of a cell or two. Lengths in cells are thus
+// relative to the stage, whatever its resolution.
 const gridSide = 72
 
-// grid divides a picture into square cells, leaving equal margins on opposite sides.
+// grid divides part of a picture into square cells, leaving equal margins on opposite sides.
 type grid struct {
 	cell   int // a cell's side in pixels
 	w, h   int // in cells
 	origin image.Point
 }
 
-func gridOf(picture plane.Bytes) grid {
-	cell := max(1, (min(picture.W, picture.H)+gridSide/2)/gridSide)
-	return grid{cell, picture.W / cell, picture.H / cell, image.Pt(picture.W%cell/2, picture.H%cell/2)}
+// gridOf returns a grid over part of a picture, with about side cells on its short side.
+func gridOf(part image.Rectangle, side int) grid {
+	w, h := part.Dx(), part.Dy()
+	cell := max(1, (min(w, h)+side/2)/side)
+	return grid{cell, w / cell, h / cell, part.Min.Add(image.Pt(w%cell/2, h%cell/2))}
 }
 
 // reduce returns the brightness of each cell: the mean of two of its rows, which
@@ -51,6 +53,11 @@ func (g grid) pixels(cells plane.Rect) plane.Rect {
 	box.X += float32(g.origin.X)
 	box.Y += float32(g.origin.Y)
 	return box
+}
+
+// area is [grid.pixels] for whole cells.
+func (g grid) area(cells image.Rectangle) image.Rectangle {
+	return image.Rectangle{cells.Min.Mul(g.cell), cells.Max.Mul(g.cell)}.Add(g.origin)
 }
 
 func bounds(p plane.Bytes) image.Rectangle { return image.Rect(0, 0, p.W, p.H) }

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"image"
 	"slices"
 
 	"example.com/kinema/features/plane"
@@ -15,12 +16,17 @@ const (
 	armSpan = gridSide / 3
 )
 
-// emptyScene estimates how the scene in the pictures looks with nobody in it.
-// It returns nil if nothing moves.
-func emptyScene(pictures []plane.Bytes) *backdrop {
+// survey is what some pictures of one shot show. It is zero if nothing moves.
+type survey struct {
+	scene     *backdrop       // how the scene looks with nobody in it
+	movements []blob          // one for each picture that has any
+	body      image.Rectangle // somebody who stays on the spot, limbs included; empty if nobody does
+}
+
+func surveyOf(pictures []plane.Bytes) survey {
 	pictures = steadyAll(pictures, len(pictures)/2)
 	if !anythingMoves(pictures) {
-		return nil
+		return survey{}
 	}
 	median := newBackdrop(medianOverTime(pictures))
 	var movements []blob
@@ -30,10 +36,11 @@ func emptyScene(pictures []plane.Bytes) *backdrop {
 			movements = append(movements, moved)
 		}
 	}
-	if eraseStillBody(median.Bytes, movements) {
-		return newBackdrop(median.Bytes)
+	body := eraseStillBody(median.Bytes, movements)
+	if !body.Empty() {
+		median = newBackdrop(median.Bytes)
 	}
-	return median
+	return survey{median, movements, body}
 }
 
 // movement returns the main things by which a picture differs from a backdrop, as one blob.

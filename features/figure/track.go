@@ -43,23 +43,32 @@ func Track(frames video.Stream) Stream {
 // heldFrame is a frame that the tracker still needs.
 type heldFrame struct {
 	video.Frame
-	grid   grid
-	cells  plane.Bytes
-	change float64 // from the frame before
+	whole  grid
+	cells  plane.Bytes // on the whole grid
+	change float64     // from the frame before
+}
+
+// on returns the frame's cells on a grid.
+func (f heldFrame) on(g grid) plane.Bytes {
+	if g == f.whole {
+		return f.cells
+	}
+	return g.reduce(f.Image)
 }
 
 // tracker holds the frames round the stretch that it will deliver next.
 type tracker struct {
 	held    []heldFrame
-	next    int // the first held frame that is not yet delivered
+	next    int  // the first held frame that is not yet delivered
+	grid    grid // of the latest stage
 	locator locator
 }
 
 func (t *tracker) push(frame video.Frame) {
-	latest := heldFrame{Frame: frame, grid: gridOf(frame.Image)}
-	latest.cells = latest.grid.reduce(frame.Image)
+	latest := heldFrame{Frame: frame, whole: gridOf(bounds(frame.Image), gridSide)}
+	latest.cells = latest.whole.reduce(frame.Image)
 	if len(t.held) > 0 {
-		latest.change = changeBetween(t.held[len(t.held)-1].cells, latest.cells)
+		latest.change = changeBetween(t.held[len(t.held)-1], latest)
 	}
 	t.held = append(t.held, latest)
 }
@@ -85,9 +94,12 @@ func (t *tracker) deliver(yield func(Sighting, error) bool) bool {
 	}
 	// No later frames will improve on this estimate if it reaches the end of the shot.
 	final := cut || end == len(t.held)
-	scene := emptyScene(sample(t.held[:end]))
+	stage := stageOf(sample(t.held[:end]))
+	if stage.grid != t.grid {
+		t.grid, t.locator = stage.grid, locator{}
+	}
 	for ; t.next < end && (final || t.held[t.next].Time <= start+stretch); t.next++ {
-		if !yield(t.sight(t.held[t.next], scene), nil) {
+		if !yield(t.sight(t.held[t.next], stage.scene), nil) {
 			return false
 		}
 	}
@@ -105,18 +117,18 @@ func (t *tracker) deliver(yield func(Sighting, error) bool) bool {
 
 func (t *tracker) sight(frame heldFrame, scene *backdrop) Sighting {
 	if scene != nil {
-		if box := t.locator.locate(frame.cells, scene); hasArea(box) {
-			return Sighting{Frame: frame.Frame, Box: frame.grid.pixels(box), Found: true}
+		if box := t.locator.locate(frame.on(t.grid), scene); hasArea(box) {
+			return Sighting{Frame: frame.Frame, Box: t.grid.pixels(box), Found: true}
 		}
 	}
 	return Sighting{Frame: frame.Frame}
 }
 
-// sample returns the cells of evenly spaced frames.
-func sample(frames []heldFrame) []plane.Bytes {
-	pictures := make([]plane.Bytes, min(samples, len(frames)))
-	for i := range pictures {
-		pictures[i] = frames[(2*i+1)*len(frames)/(2*len(pictures))].cells
+// sample returns evenly spaced frames.
+func sample(frames []heldFrame) []heldFrame {
+	chosen := make([]heldFrame, min(samples, len(frames)))
+	for i := range chosen {
+		chosen[i] = frames[(2*i+1)*len(frames)/(2*len(chosen))]
 	}
-	return pictures
+	return chosen
 }

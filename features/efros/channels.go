@@ -5,7 +5,6 @@ import (
 
 	"example.com/kinema/features/flow"
 	"example.com/kinema/features/plane"
-	"example.com/kinema/features/video"
 	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/matrix"
 )
@@ -31,13 +30,13 @@ type describer struct {
 	pooled      plane.Floats
 }
 
-// describe returns the motion in a window of one frame, measured against a frame just after or before
-// it. Both are cut at the same place, so that the figure's own travel stays in the flow.
-func (d *describer) describe(this, other video.Frame, window plane.Rect) matrix.Dense {
-	d.cut.Bytes(&d.this, windowW, windowH, this.Image, window)
-	d.cut.Bytes(&d.other, windowW, windowH, other.Image, window)
+// describe returns the motion in a window of one frame, measured against one that is some seconds
+// later, or earlier if negative. Both are cut at the same place, so that the figure's own travel stays in the flow.
+func (d *describer) describe(this, other plane.Bytes, seconds float64, window plane.Rect) matrix.Dense {
+	d.cut.Bytes(&d.this, windowW, windowH, this, window)
+	d.cut.Bytes(&d.other, windowW, windowH, other, window)
 	field := d.flow.Between(d.this, d.other)
-	perFrame := float32(1 / (Rate * (other.Time - this.Time)))
+	perFrame := float32(1 / (Rate * seconds))
 	simd.Affine(field.U.Pix, perFrame, field.U.Pix, 0)
 	simd.Affine(field.V.Pix, perFrame, field.V.Pix, 0)
 

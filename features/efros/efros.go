@@ -6,6 +6,7 @@ package efros
 
 import (
 	"context"
+	"errors"
 	"iter"
 
 	"example.com/kinema/features/figure"
@@ -58,28 +59,38 @@ type Stream = iter.Seq2[Motion, error]
 
 // Sightings reads a clip at the given rate, 0 being every frame, and finds its
 // figure: in the boxes, which are by frame index, or with the tracker if there are none.
+// Boxes that do not fit the clip are a fault of the clip: they end the stream with a [*video.Error].
 func Sightings(ctx context.Context, path string, rate float64, boxes map[int]plane.Rect) figure.Stream {
 	frames := video.Frames(ctx, path, video.Options{MaxSide: maxSide, Rate: rate})
-	if len(boxes) > 0 {
-		return figure.Given(frames, boxes)
+	if len(boxes) == 0 {
+		return figure.Track(frames)
 	}
-	return figure.Track(frames)
+	return func(yield func(figure.Sighting, error) bool) {
+		for s, err := range figure.Given(frames, boxes) {
+			if errors.Is(err, figure.ErrBoxes) {
+				err = &video.Error{Path: path, Err: err}
+			}
+			if !yield(s, err) {
+				return
+			}
+		}
+	}
 }
 
 // Describe yields every frame's motion, measured against the next frame or, for the last, the one
-// before. A lone frame has none. Frames that want refuses are left empty; a nil want takes all.
+// before. Frames that only repeat a picture are passed over, so each copy of a picture has that
+// picture's motion. A lone frame has none. Frames that want refuses are left empty; a nil want takes all.
 func Describe(sightings figure.Stream, want func(index int, time float64) bool) Stream {
 	return func(yield func(Motion, error) bool) {
 		var d describer
-		time := func(s figure.Sighting) float64 { return s.Time }
-		around(sightings, time, statureReach, func(near []figure.Sighting, at int) Motion {
-			s, other := near[at], at+1
-			if other == len(near) {
-				other = at - 1
-			}
+		around(stepsOf(sightings), stepTime, statureReach, func(near []step, at int) Motion {
+			s := near[at]
 			m := Motion{Index: s.Index, Time: s.Time}
-			if s.Found && other >= 0 && (want == nil || want(s.Index, s.Time)) {
-				m.Image = d.describe(s.Frame, near[other].Frame, window(near, at))
+			if !s.Found || want != nil && !want(s.Index, s.Time) {
+				return m
+			}
+			if other, seconds, ok := partner(near, at); ok {
+				m.Image = d.describe(s.Image, near[other].Image, seconds, window(near, at))
 			}
 			return m
 		})(yield)

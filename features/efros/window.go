@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"example.com/kinema/features/figure"
 	"example.com/kinema/features/plane"
 )
 
@@ -20,10 +19,10 @@ const (
 
 // window returns the part of the picture to describe for near[at], whose figure is in view. A tight box jumps
 // with every gesture, so the window rests on the figure's feet and leans towards its usual height.
-func window(near []figure.Sighting, at int) plane.Rect {
+func window(near []step, at int) plane.Rect {
 	now := near[at].Time
-	within := func(reach float64) ([]figure.Sighting, int) {
-		return stretch(near, at, func(s figure.Sighting) bool { return s.Found && math.Abs(s.Time-now) <= reach })
+	within := func(reach float64) ([]step, int) {
+		return stretch(near, at, func(s step) bool { return s.Found && math.Abs(s.Time-now) <= reach })
 	}
 	seen, _ := within(statureReach)
 	heights := make([]float32, len(seen))

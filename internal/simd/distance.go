@@ -37,6 +37,7 @@ func (t Term) Block(dst []float32, a, b [][]float32, n int) {
 
 // Weighted is [Term.Block] with each term multiplied by the weights of both
 // its values. The weight of row[l] is row[WeightOffset+l].
+// It is not vectorised for [Product], whose weights are better multiplied into the values first.
 func (t Term) Weighted(dst []float32, a, b [][]float32, n int) {
 	if n < 0 || n > WeightOffset {
 		panic("simd: values overlap their weights")

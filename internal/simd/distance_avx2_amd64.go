@@ -44,9 +44,6 @@ func l2PanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n in
 func l2TermsAVX2(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func productWeightedAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
 func productPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 func init() {
@@ -63,6 +60,5 @@ func init() {
 	l2Weighted[avx2] = l2WeightedAVX2
 	l2Panel[avx2] = l2PanelAVX2
 	l2Terms[avx2] = l2TermsAVX2
-	productWeighted[avx2] = productWeightedAVX2
 	productPanel[avx2] = productPanelAVX2
 }

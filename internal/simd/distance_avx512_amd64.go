@@ -44,9 +44,6 @@ func l2PanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n 
 func l2TermsAVX512(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func productWeightedAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
 func productPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 func init() {
@@ -63,6 +60,5 @@ func init() {
 	l2Weighted[avx512] = l2WeightedAVX512
 	l2Panel[avx512] = l2PanelAVX512
 	l2Terms[avx512] = l2TermsAVX512
-	productWeighted[avx512] = productWeightedAVX512
 	productPanel[avx512] = productPanelAVX512
 }

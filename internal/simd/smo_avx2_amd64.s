@@ -29,14 +29,17 @@ TEXT ·smoStepAVX2(SB), NOSPLIT, $0-112
 	MOVL         $0x7f7fffff, SI
 	VMOVQ        SI, X2
 	VBROADCASTSS X2, Y2
+	VXORPS       Y3, Y3, Y3
+	VCVTDQ2PS    count<>+0(SB), Y4
+	VSUBPS       Y4, Y3, Y3
 	MOVL         $0xfeffffff, SI
-	VMOVQ        SI, X3
-	VBROADCASTSS X3, Y3
-	MOVL         $0xbf800000, SI
 	VMOVQ        SI, X4
 	VBROADCASTSS X4, Y4
-	VCVTDQ2PS    count<>+0(SB), Y5
-	MOVL         $0x41000000, SI
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X5
+	VBROADCASTSS X5, Y5
+	VCVTDQ2PS    Y5, Y5
+	MOVL         $0xc1000000, SI
 	VMOVQ        SI, X6
 	VBROADCASTSS X6, Y6
 	MOVQ         gradient_len+8(FP), SI
@@ -53,10 +56,11 @@ l1:
 	VMOVUPS     (CX)(DI*4), Y8
 	VSUBPS      Y1, Y8, Y8
 	VFMADD231PS Y2, Y8, Y7
-	VCMPPS      $0x11, Y7, Y3, Y8
-	VBLENDVPS   Y8, Y5, Y4, Y4
-	VMAXPS      Y3, Y7, Y3
-	VADDPS      Y6, Y5, Y5
+	VCMPPS      $0x11, Y7, Y4, Y8
+	VBLENDVPS   Y8, Y3, Y5, Y5
+	VMOVAPS     Y5, Y5
+	VMAXPS      Y4, Y7, Y4
+	VADDPS      Y6, Y3, Y3
 	ADDQ        $0x00000008, DI
 
 l2:
@@ -77,30 +81,56 @@ l2:
 	VMASKMOVPS   (CX)(DI*4), Y7, Y0
 	VSUBPS       Y1, Y0, Y0
 	VFMADD231PS  Y2, Y0, Y8
-	VCMPPS       $0x11, Y8, Y3, Y0
-	VBLENDVPS    Y0, Y5, Y4, Y4
-	VMAXPS       Y3, Y8, Y3
-	VADDPS       Y6, Y5, Y5
+	VCMPPS       $0x11, Y8, Y4, Y0
+	VBLENDVPS    Y0, Y3, Y5, Y0
+	VMOVAPS      Y0, Y5
+	VMAXPS       Y4, Y8, Y4
+	VADDPS       Y6, Y3, Y3
 
 l3:
-	MOVL         $0x7f7fffff, AX
+	MOVQ         $0x00000004, AX
 	VMOVQ        AX, X0
 	VBROADCASTSS X0, Y0
-	VPERM2F128   $0x01, Y3, Y3, Y1
-	VMAXPS       Y1, Y3, Y1
-	VSHUFPS      $0x4e, Y1, Y1, Y2
-	VMAXPS       Y2, Y1, Y1
-	VSHUFPS      $0xb1, Y1, Y1, Y2
-	VMAXPS       Y2, Y1, Y1
-	VCMPPS       $0x11, Y1, Y3, Y1
-	VBLENDVPS    Y1, Y0, Y4, Y4
-	VPERM2F128   $0x01, Y4, Y4, Y0
-	VMINPS       Y0, Y4, Y0
-	VSHUFPS      $0x4e, Y0, Y0, Y1
-	VMINPS       Y1, Y0, Y0
-	VSHUFPS      $0xb1, Y0, Y0, Y1
-	VMINPS       Y1, Y0, Y0
+	VXORPS       count<>+0(SB), Y0, Y0
+	VPERMPS      Y4, Y0, Y0
+	VMAXPS       Y0, Y4, Y0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCMPPS       $0x11, Y0, Y4, Y0
+	MOVL         $0xff7fffff, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VBLENDVPS    Y0, Y1, Y5, Y0
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
 	VCVTTSS2SIQ  X0, AX
+	NEGQ         AX
 	MOVQ         AX, ret+104(FP)
 	VZEROUPPER
 	RET
@@ -122,14 +152,17 @@ TEXT ·smoPartnerAVX2(SB), NOSPLIT, $0-116
 	VBROADCASTSS X3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VCVTDQ2PS    count<>+0(SB), Y7
+	VSUBPS       Y7, Y6, Y6
 	MOVL         $0x00000000, SI
-	VMOVQ        SI, X6
-	VBROADCASTSS X6, Y6
-	MOVL         $0xbf800000, SI
 	VMOVQ        SI, X7
 	VBROADCASTSS X7, Y7
-	VCVTDQ2PS    count<>+0(SB), Y8
-	MOVL         $0x41000000, SI
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X8
+	VBROADCASTSS X8, Y8
+	VCVTDQ2PS    Y8, Y8
+	MOVL         $0xc1000000, SI
 	VMOVQ        SI, X9
 	VBROADCASTSS X9, Y9
 	MOVQ         gradient_len+8(FP), SI
@@ -150,10 +183,11 @@ l1:
 	VMAXPS      Y3, Y11, Y11
 	VMULPS      Y10, Y10, Y10
 	VDIVPS      Y11, Y10, Y10
-	VCMPPS      $0x11, Y10, Y6, Y11
-	VBLENDVPS   Y11, Y8, Y7, Y7
-	VMAXPS      Y6, Y10, Y6
-	VADDPS      Y9, Y8, Y8
+	VCMPPS      $0x11, Y10, Y7, Y11
+	VBLENDVPS   Y11, Y6, Y8, Y8
+	VMOVAPS     Y8, Y8
+	VMAXPS      Y7, Y10, Y7
+	VADDPS      Y9, Y6, Y6
 	ADDQ        $0x00000008, DI
 
 l2:
@@ -178,36 +212,74 @@ l2:
 	VMAXPS       Y3, Y1, Y1
 	VMULPS       Y0, Y0, Y0
 	VDIVPS       Y1, Y0, Y0
-	VCMPPS       $0x11, Y0, Y6, Y1
-	VBLENDVPS    Y1, Y8, Y7, Y7
-	VMAXPS       Y6, Y0, Y6
-	VADDPS       Y9, Y8, Y8
+	VCMPPS       $0x11, Y0, Y7, Y1
+	VBLENDVPS    Y1, Y6, Y8, Y1
+	VMOVAPS      Y1, Y8
+	VMAXPS       Y7, Y0, Y7
+	VADDPS       Y9, Y6, Y6
 
 l3:
-	MOVL         $0x7f7fffff, AX
+	MOVQ         $0x00000004, AX
 	VMOVQ        AX, X0
 	VBROADCASTSS X0, Y0
-	VPERM2F128   $0x01, Y6, Y6, Y1
-	VMAXPS       Y1, Y6, Y1
-	VSHUFPS      $0x4e, Y1, Y1, Y2
-	VMAXPS       Y2, Y1, Y1
-	VSHUFPS      $0xb1, Y1, Y1, Y2
-	VMAXPS       Y2, Y1, Y1
-	VCMPPS       $0x11, Y1, Y6, Y1
-	VBLENDVPS    Y1, Y0, Y7, Y7
-	VPERM2F128   $0x01, Y7, Y7, Y0
-	VMINPS       Y0, Y7, Y0
-	VSHUFPS      $0x4e, Y0, Y0, Y1
-	VMINPS       Y1, Y0, Y0
-	VSHUFPS      $0xb1, Y0, Y0, Y1
-	VMINPS       Y1, Y0, Y0
-	VCVTTSS2SIQ  X0, AX
-	MOVQ         AX, j+104(FP)
-	VPERM2F128   $0x01, Y5, Y5, Y0
-	VMAXPS       Y0, Y5, Y0
-	VSHUFPS      $0x4e, Y0, Y0, Y1
+	VXORPS       count<>+0(SB), Y0, Y0
+	VPERMPS      Y7, Y0, Y0
+	VMAXPS       Y0, Y7, Y0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
 	VMAXPS       Y1, Y0, Y0
-	VSHUFPS      $0xb1, Y0, Y0, Y1
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCMPPS       $0x11, Y0, Y7, Y0
+	MOVL         $0xff7fffff, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VBLENDVPS    Y0, Y1, Y8, Y0
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	VCVTTSS2SIQ  X0, AX
+	NEGQ         AX
+	MOVQ         AX, j+104(FP)
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Y0
+	VXORPS       count<>+0(SB), Y0, Y0
+	VPERMPS      Y5, Y0, Y0
+	VMAXPS       Y0, Y5, Y0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
+	VMAXPS       Y1, Y0, Y0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Y1
+	VXORPS       count<>+0(SB), Y1, Y1
+	VPERMPS      Y0, Y1, Y1
 	VMAXPS       Y1, Y0, Y0
 	VMOVSS       X0, gap+112(FP)
 	VZEROUPPER

@@ -23,7 +23,7 @@ DATA count<>+60(SB)/4, $0x0000000f
 GLOBL count<>(SB), RODATA|NOPTR, $64
 
 // func smoStepAVX512(gradient []float32, rise []float32, ki []float32, kj []float32, step float32) int
-// Requires: AVX, AVX512F, BMI2
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
 TEXT ·smoStepAVX512(SB), NOSPLIT, $0-112
 	MOVQ         gradient_base+0(FP), AX
 	MOVQ         rise_base+24(FP), CX
@@ -35,36 +35,40 @@ TEXT ·smoStepAVX512(SB), NOSPLIT, $0-112
 	VBROADCASTSS X1, Z1
 	VCVTDQ2PS    Z1, Z1
 	MOVL         $0x7f7fffff, SI
-	VMOVQ        SI, X2
-	VBROADCASTSS X2, Z2
+	VMOVQ        SI, X5
+	VBROADCASTSS X5, Z5
+	VXORPS       Z6, Z6, Z6
+	VCVTDQ2PS    count<>+0(SB), Z7
+	VSUBPS       Z7, Z6, Z6
 	MOVL         $0xfeffffff, SI
-	VMOVQ        SI, X3
-	VBROADCASTSS X3, Z3
-	MOVL         $0xbf800000, SI
-	VMOVQ        SI, X4
-	VBROADCASTSS X4, Z4
-	VCVTDQ2PS    count<>+0(SB), Z5
-	MOVL         $0x41800000, SI
-	VMOVQ        SI, X6
-	VBROADCASTSS X6, Z6
+	VMOVQ        SI, X7
+	VBROADCASTSS X7, Z7
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X8
+	VBROADCASTSS X8, Z8
+	VCVTDQ2PS    Z8, Z8
+	MOVL         $0xc1800000, SI
+	VMOVQ        SI, X9
+	VBROADCASTSS X9, Z9
 	MOVQ         gradient_len+8(FP), SI
 	XORQ         DI, DI
 	JMP          l2
 
 l1:
-	VMOVUPS     (AX)(DI*4), Z7
-	VMOVUPS     (BX)(DI*4), Z8
-	VMOVUPS     (DX)(DI*4), Z9
-	VSUBPS      Z9, Z8, Z8
-	VFMADD231PS Z0, Z8, Z7
-	VMOVUPS     Z7, (AX)(DI*4)
-	VMOVUPS     (CX)(DI*4), Z8
-	VSUBPS      Z1, Z8, Z8
-	VFMADD231PS Z2, Z8, Z7
-	VCMPPS      $0x11, Z7, Z3, K1
-	VMOVAPS     Z5, K1, Z4
-	VMAXPS      Z3, Z7, Z3
-	VADDPS      Z6, Z5, Z5
+	VMOVUPS     (AX)(DI*4), Z10
+	VMOVUPS     (BX)(DI*4), Z11
+	VMOVUPS     (DX)(DI*4), Z12
+	VSUBPS      Z12, Z11, Z11
+	VFMADD231PS Z0, Z11, Z10
+	VMOVUPS     Z10, (AX)(DI*4)
+	VMOVUPS     (CX)(DI*4), Z11
+	VSUBPS      Z1, Z11, Z11
+	VFMADD231PS Z5, Z11, Z10
+	VCMPPS      $0x11, Z10, Z7, K1
+	VBLENDMPS   Z6, Z8, K1, Z2
+	VMOVAPS     Z2, Z8
+	VMAXPS      Z7, Z10, Z7
+	VADDPS      Z9, Z6, Z6
 	ADDQ        $0x00000010, DI
 
 l2:
@@ -76,43 +80,77 @@ l2:
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(DI*4), K1, Z7
-	VMOVUPS.Z   (BX)(DI*4), K1, Z8
-	VMOVUPS.Z   (DX)(DI*4), K1, Z9
-	VSUBPS      Z9, Z8, Z8
-	VFMADD231PS Z0, Z8, Z7
-	VMOVUPS     Z7, K1, (AX)(DI*4)
+	VMOVUPS.Z   (AX)(DI*4), K1, Z2
+	VMOVUPS.Z   (BX)(DI*4), K1, Z10
+	VMOVUPS.Z   (DX)(DI*4), K1, Z11
+	VSUBPS      Z11, Z10, Z10
+	VFMADD231PS Z0, Z10, Z2
+	VMOVUPS     Z2, K1, (AX)(DI*4)
 	VMOVUPS.Z   (CX)(DI*4), K1, Z0
 	VSUBPS      Z1, Z0, Z0
-	VFMADD231PS Z2, Z0, Z7
-	VCMPPS      $0x11, Z7, Z3, K1
-	VMOVAPS     Z5, K1, Z4
-	VMAXPS      Z3, Z7, Z3
-	VADDPS      Z6, Z5, Z5
+	VFMADD231PS Z5, Z0, Z2
+	VCMPPS      $0x11, Z2, Z7, K1
+	VBLENDMPS   Z6, Z8, K1, Z3
+	VMOVAPS     Z3, Z8
+	VMAXPS      Z7, Z2, Z7
+	VADDPS      Z9, Z6, Z6
 
 l3:
-	MOVL         $0x7f7fffff, AX
+	MOVQ         $0x00000008, AX
 	VMOVQ        AX, X0
 	VBROADCASTSS X0, Z0
-	VSHUFF32X4   $0x4e, Z3, Z3, Z1
-	VMAXPS       Z1, Z3, Z1
-	VSHUFF32X4   $0xb1, Z1, Z1, Z2
-	VMAXPS       Z2, Z1, Z1
-	VSHUFPS      $0x4e, Z1, Z1, Z2
-	VMAXPS       Z2, Z1, Z1
-	VSHUFPS      $0xb1, Z1, Z1, Z2
-	VMAXPS       Z2, Z1, Z1
-	VCMPPS       $0x11, Z1, Z3, K1
-	VMOVAPS      Z0, K1, Z4
-	VSHUFF32X4   $0x4e, Z4, Z4, Z0
-	VMINPS       Z0, Z4, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
-	VSHUFPS      $0x4e, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
-	VSHUFPS      $0xb1, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
+	VXORPS       count<>+0(SB), Z0, Z0
+	VPERMPS      Z7, Z0, Z0
+	VMAXPS       Z0, Z7, Z0
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCMPPS       $0x11, Z0, Z7, K1
+	MOVL         $0xff7fffff, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VBLENDMPS    Z0, Z8, K1, Z4
+	MOVQ         $0x00000008, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VXORPS       count<>+0(SB), Z0, Z0
+	VPERMPS      Z4, Z0, Z0
+	VMAXPS       Z0, Z4, Z0
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
 	VCVTTSS2SIQ  X0, AX
+	NEGQ         AX
 	MOVQ         AX, ret+104(FP)
 	VZEROUPPER
 	RET
@@ -130,42 +168,46 @@ TEXT ·smoPartnerAVX512(SB), NOSPLIT, $0-116
 	VMOVQ        SI, X2
 	VBROADCASTSS X2, Z2
 	MOVL         $0x2b8cbccc, SI
-	VMOVQ        SI, X3
-	VBROADCASTSS X3, Z3
-	VXORPS       Z4, Z4, Z4
-	VXORPS       Z5, Z5, Z5
-	MOVL         $0x00000000, SI
 	VMOVQ        SI, X6
 	VBROADCASTSS X6, Z6
-	MOVL         $0xbf800000, SI
-	VMOVQ        SI, X7
-	VBROADCASTSS X7, Z7
-	VCVTDQ2PS    count<>+0(SB), Z8
-	MOVL         $0x41800000, SI
-	VMOVQ        SI, X9
-	VBROADCASTSS X9, Z9
+	VXORPS       Z7, Z7, Z7
+	VXORPS       Z8, Z8, Z8
+	VXORPS       Z9, Z9, Z9
+	VCVTDQ2PS    count<>+0(SB), Z10
+	VSUBPS       Z10, Z9, Z9
+	MOVL         $0x00000000, SI
+	VMOVQ        SI, X10
+	VBROADCASTSS X10, Z10
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X11
+	VBROADCASTSS X11, Z11
+	VCVTDQ2PS    Z11, Z11
+	MOVL         $0xc1800000, SI
+	VMOVQ        SI, X12
+	VBROADCASTSS X12, Z12
 	MOVQ         gradient_len+8(FP), SI
 	XORQ         DI, DI
 	JMP          l2
 
 l1:
-	VMOVUPS     (AX)(DI*4), Z10
-	VSUBPS      Z10, Z0, Z10
-	VMOVUPS     (CX)(DI*4), Z11
-	VMULPS      Z11, Z10, Z10
-	VMAXPS      Z4, Z10, Z10
-	VMAXPS      Z5, Z10, Z5
-	VMOVUPS     (DX)(DI*4), Z11
-	VADDPS      Z11, Z1, Z11
-	VMOVUPS     (BX)(DI*4), Z12
-	VFMADD231PS Z2, Z12, Z11
-	VMAXPS      Z3, Z11, Z11
-	VMULPS      Z10, Z10, Z10
-	VDIVPS      Z11, Z10, Z10
-	VCMPPS      $0x11, Z10, Z6, K1
-	VMOVAPS     Z8, K1, Z7
-	VMAXPS      Z6, Z10, Z6
-	VADDPS      Z9, Z8, Z8
+	VMOVUPS     (AX)(DI*4), Z13
+	VSUBPS      Z13, Z0, Z13
+	VMOVUPS     (CX)(DI*4), Z14
+	VMULPS      Z14, Z13, Z13
+	VMAXPS      Z7, Z13, Z13
+	VMAXPS      Z8, Z13, Z8
+	VMOVUPS     (DX)(DI*4), Z14
+	VADDPS      Z14, Z1, Z14
+	VMOVUPS     (BX)(DI*4), Z15
+	VFMADD231PS Z2, Z15, Z14
+	VMAXPS      Z6, Z14, Z14
+	VMULPS      Z13, Z13, Z13
+	VDIVPS      Z14, Z13, Z13
+	VCMPPS      $0x11, Z13, Z10, K1
+	VBLENDMPS   Z9, Z11, K1, Z3
+	VMOVAPS     Z3, Z11
+	VMAXPS      Z10, Z13, Z10
+	VADDPS      Z12, Z9, Z9
 	ADDQ        $0x00000010, DI
 
 l2:
@@ -177,55 +219,105 @@ l2:
 	MOVQ        $-1, R8
 	BZHIQ       SI, R8, R8
 	KMOVW       R8, K1
-	VMOVUPS.Z   (AX)(DI*4), K1, Z10
-	VSUBPS      Z10, Z0, Z0
-	VMOVUPS.Z   (CX)(DI*4), K1, Z10
-	VMULPS      Z10, Z0, Z0
-	VMAXPS      Z4, Z0, Z0
-	VMAXPS      Z5, Z0, Z5
-	VMOVUPS.Z   (DX)(DI*4), K1, Z4
-	VADDPS      Z4, Z1, Z1
-	VMOVUPS.Z   (BX)(DI*4), K1, Z4
-	VFMADD231PS Z2, Z4, Z1
-	VMAXPS      Z3, Z1, Z1
+	VMOVUPS.Z   (AX)(DI*4), K1, Z3
+	VSUBPS      Z3, Z0, Z0
+	VMOVUPS.Z   (CX)(DI*4), K1, Z3
+	VMULPS      Z3, Z0, Z0
+	VMAXPS      Z7, Z0, Z0
+	VMAXPS      Z8, Z0, Z8
+	VMOVUPS.Z   (DX)(DI*4), K1, Z3
+	VADDPS      Z3, Z1, Z1
+	VMOVUPS.Z   (BX)(DI*4), K1, Z3
+	VFMADD231PS Z2, Z3, Z1
+	VMAXPS      Z6, Z1, Z1
 	VMULPS      Z0, Z0, Z0
 	VDIVPS      Z1, Z0, Z0
-	VCMPPS      $0x11, Z0, Z6, K1
-	VMOVAPS     Z8, K1, Z7
-	VMAXPS      Z6, Z0, Z6
-	VADDPS      Z9, Z8, Z8
+	VCMPPS      $0x11, Z0, Z10, K1
+	VBLENDMPS   Z9, Z11, K1, Z4
+	VMOVAPS     Z4, Z11
+	VMAXPS      Z10, Z0, Z10
+	VADDPS      Z12, Z9, Z9
 
 l3:
-	MOVL         $0x7f7fffff, AX
+	MOVQ         $0x00000008, AX
 	VMOVQ        AX, X0
 	VBROADCASTSS X0, Z0
-	VSHUFF32X4   $0x4e, Z6, Z6, Z1
-	VMAXPS       Z1, Z6, Z1
-	VSHUFF32X4   $0xb1, Z1, Z1, Z2
-	VMAXPS       Z2, Z1, Z1
-	VSHUFPS      $0x4e, Z1, Z1, Z2
-	VMAXPS       Z2, Z1, Z1
-	VSHUFPS      $0xb1, Z1, Z1, Z2
-	VMAXPS       Z2, Z1, Z1
-	VCMPPS       $0x11, Z1, Z6, K1
-	VMOVAPS      Z0, K1, Z7
-	VSHUFF32X4   $0x4e, Z7, Z7, Z0
-	VMINPS       Z0, Z7, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
-	VSHUFPS      $0x4e, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
-	VSHUFPS      $0xb1, Z0, Z0, Z1
-	VMINPS       Z1, Z0, Z0
-	VCVTTSS2SIQ  X0, AX
-	MOVQ         AX, j+104(FP)
-	VSHUFF32X4   $0x4e, Z5, Z5, Z0
+	VXORPS       count<>+0(SB), Z0, Z0
+	VPERMPS      Z10, Z0, Z0
+	VMAXPS       Z0, Z10, Z0
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCMPPS       $0x11, Z0, Z10, K1
+	MOVL         $0xff7fffff, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VBLENDMPS    Z0, Z11, K1, Z5
+	MOVQ         $0x00000008, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VXORPS       count<>+0(SB), Z0, Z0
+	VPERMPS      Z5, Z0, Z0
 	VMAXPS       Z0, Z5, Z0
-	VSHUFF32X4   $0xb1, Z0, Z0, Z1
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
 	VMAXPS       Z1, Z0, Z0
-	VSHUFPS      $0x4e, Z0, Z0, Z1
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
 	VMAXPS       Z1, Z0, Z0
-	VSHUFPS      $0xb1, Z0, Z0, Z1
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	VCVTTSS2SIQ  X0, AX
+	NEGQ         AX
+	MOVQ         AX, j+104(FP)
+	MOVQ         $0x00000008, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VXORPS       count<>+0(SB), Z0, Z0
+	VPERMPS      Z8, Z0, Z0
+	VMAXPS       Z0, Z8, Z0
+	MOVQ         $0x00000004, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000002, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
+	VMAXPS       Z1, Z0, Z0
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X1
+	VBROADCASTSS X1, Z1
+	VXORPS       count<>+0(SB), Z1, Z1
+	VPERMPS      Z0, Z1, Z1
 	VMAXPS       Z1, Z0, Z0
 	VMOVSS       X0, gap+112(FP)
 	VZEROUPPER

@@ -22,10 +22,8 @@ const (
 // and zb may be nil. A pair's sum does not depend on the other rows, and is symmetric bit for bit.
 func Block(dst matrix.Dense, d Distance, a, b, za, zb [][]float32) {
 	checkShape(dst, len(a), len(b))
-	for i := 0; i < len(a); i += tileSide {
-		for j := 0; j < len(b); j += tileSide {
-			tile{d.term(), cut(a, za, i), cut(b, zb, j), false}.compute(dst)
-		}
+	for _, t := range allTiles(d, a, b, za, zb) {
+		t.compute(dst)
 	}
 }
 
@@ -39,12 +37,15 @@ func Triangle(dst matrix.Dense, d Distance, x, z [][]float32) {
 
 // Whole returns the result of [Triangle], computed on every core.
 func Whole(ctx context.Context, d Distance, x, z [][]float32) (matrix.Dense, error) {
-	dst, tiles := matrix.New(len(x), len(x)), upperTiles(d, x, z)
-	err := parallel.For(ctx, len(tiles), func(i int) error {
+	dst := matrix.New(len(x), len(x))
+	return dst, computeAll(ctx, dst, upperTiles(d, x, z))
+}
+
+func computeAll(ctx context.Context, dst matrix.Dense, tiles []tile) error {
+	return parallel.For(ctx, len(tiles), func(i int) error {
 		tiles[i].compute(dst)
 		return nil
 	})
-	return dst, err
 }
 
 func checkShape(dst matrix.Dense, rows, cols int) {
@@ -72,6 +73,16 @@ type tile struct {
 	term     simd.Term
 	a, b     side
 	mirrored bool
+}
+
+func allTiles(d Distance, a, b, za, zb [][]float32) []tile {
+	var tiles []tile
+	for i := 0; i < len(a); i += tileSide {
+		for j := 0; j < len(b); j += tileSide {
+			tiles = append(tiles, tile{d.term(), cut(a, za, i), cut(b, zb, j), false})
+		}
+	}
+	return tiles
 }
 
 func upperTiles(d Distance, x, z [][]float32) []tile {
@@ -116,17 +127,16 @@ func (t tile) diagonal() bool { return t.mirrored && t.a.first == t.b.first }
 
 // sum sets the tile's sums, or on the diagonal those of its upper triangle.
 func (t tile) sum(sums matrix.Dense, w *workspace) {
-	weighted := t.a.z != nil || t.b.z != nil
-	block, step := t.term.Block, stretch
-	if weighted {
-		block, step = t.term.Weighted, simd.WeightOffset
+	block, step, take := t.term.Block, stretch, (*stretches).scaled
+	if t.term != simd.Product && (t.a.z != nil || t.b.z != nil) {
+		block, step, take = t.term.Weighted, simd.WeightOffset, (*stretches).paired
 	}
 	clear(sums.Data)
 	for from, length := 0, len(t.a.x[0]); from < length; from += step {
 		n := min(step, length-from)
-		a := w.a.take(t.a, from, n, weighted)
+		a := take(&w.a, t.a, from, n)
 		if !t.diagonal() {
-			block(w.part[:], a, w.b.take(t.b, from, n, weighted), n)
+			block(w.part[:], a, take(&w.b, t.b, from, n), n)
 			simd.Axpy(sums.Data, 1, w.part[:])
 			continue
 		}
@@ -143,30 +153,41 @@ func (t tile) sum(sums matrix.Dense, w *workspace) {
 // stretches holds the same stretch of each row of a side.
 type stretches struct {
 	views  [tileSide][]float32
-	packed []float32
+	copies []float32
 }
 
-// packedRow is the room for a stretch and its weights, and a cache line more so that rows fall in different cache sets.
-const packedRow = 2*simd.WeightOffset + 16
-
-// take returns n values of each row, if weighted in the form that [simd.Term.Weighted] reads.
-func (s *stretches) take(rows side, from, n int, weighted bool) [][]float32 {
-	if weighted && s.packed == nil {
-		s.packed = make([]float32, tileSide*packedRow)
+// room returns memory for a copy of row i's stretch, or for half as many values and their weights.
+func (s *stretches) room(i int) []float32 {
+	const size = max(stretch, 2*simd.WeightOffset) + 16 // with a cache line over, so that rows fall in different cache sets
+	if s.copies == nil {
+		s.copies = make([]float32, tileSide*size)
 	}
+	return s.copies[i*size:][:size]
+}
+
+// scaled returns n values of each row, times their weights if they have any. That is all the weighting that a product needs.
+func (s *stretches) scaled(rows side, from, n int) [][]float32 {
 	for i, x := range rows.x {
-		s.views[i] = x[from:len(x):len(x)][:n]
-		if !weighted {
-			continue
+		s.views[i] = slices.Clip(x)[from : from+n]
+		if rows.z != nil {
+			product := s.room(i)[:n]
+			simd.Mul(product, s.views[i], rows.z[i][from:])
+			s.views[i] = product
 		}
-		row := s.packed[i*packedRow:][:packedRow]
-		copy(row, s.views[i])
-		if weights := row[simd.WeightOffset:][:n]; rows.z == nil {
-			copy(weights, ones)
-		} else {
-			copy(weights, rows.z[i][from:from+n])
+	}
+	return s.views[:len(rows.x)]
+}
+
+// paired returns n values of each row beside their weights, as [simd.Term.Weighted] reads them.
+func (s *stretches) paired(rows side, from, n int) [][]float32 {
+	for i, x := range rows.x {
+		weights := ones
+		if rows.z != nil {
+			weights = slices.Clip(rows.z[i])[from:]
 		}
-		s.views[i] = row
+		s.views[i] = s.room(i)
+		copy(s.views[i], slices.Clip(x)[from:from+n])
+		copy(s.views[i][simd.WeightOffset:], weights[:n])
 	}
 	return s.views[:len(rows.x)]
 }

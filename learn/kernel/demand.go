@@ -1,8 +1,10 @@
 package kernel
 
 import (
+	"context"
 	"sync"
 
+	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/matrix"
 )
@@ -11,7 +13,10 @@ import (
 // longer rows [Block] is as fast, because its cost for each pair is spread thin.
 const shortRow = 256
 
-// OnDemand computes the sums among the rows x, with reliabilities z, each time that they are read.
+// termsPerTask is about 100 µs of work, which is worth waking another core for.
+const termsPerTask = 1 << 23
+
+// OnDemand computes the sums among the rows x, with reliabilities z, on every core, each time that they are read.
 // They may differ from those of [Block] by rounding. Reading many rows at once is fastest.
 func OnDemand(d Distance, x, z [][]float32) Source { return &onDemand{distance: d, x: x, z: z} }
 
@@ -30,11 +35,12 @@ func (s *onDemand) Fill(dst matrix.Dense, rows, cols []int) {
 	if cols != nil {
 		b, zb = pick(s.x, cols), pick(s.z, cols)
 	}
+	checkShape(dst, len(a), len(b))
 	if len(a) == 0 || s.z != nil || len(a[0]) == 0 || len(a[0]) > shortRow {
-		Block(dst, s.distance, a, b, pick(s.z, rows), zb)
+		// A fill is short, so it is not cancelled and cannot fail.
+		_ = computeAll(context.Background(), dst, allTiles(s.distance, a, b, pick(s.z, rows), zb))
 		return
 	}
-	checkShape(dst, len(a), len(b))
 	if cols != nil {
 		s.sum(dst, a, transpose(b, len(a[0])))
 		return
@@ -57,9 +63,13 @@ func transpose(rows [][]float32, n int) matrix.Dense {
 
 func (s *onDemand) sum(dst matrix.Dense, a [][]float32, panels matrix.Dense) {
 	term, n, whole := s.distance.term(), len(a[0]), dst.Cols/simd.PanelWidth
-	for p := range whole {
-		term.Panel(dst.Data[p*simd.PanelWidth:], dst.Cols, a, panels.Row(p), n)
-	}
+	share := 1 + termsPerTask/(len(a)*panels.Cols)
+	_ = parallel.For(context.Background(), (whole+share-1)/share, func(task int) error {
+		for p := task * share; p < min((task+1)*share, whole); p++ {
+			term.Panel(dst.Data[p*simd.PanelWidth:], dst.Cols, a, panels.Row(p), n)
+		}
+		return nil
+	})
 	if whole == panels.Rows {
 		return
 	}

@@ -22,31 +22,35 @@ import (
 type problem struct {
 	kernel          *cache
 	diagonal        []float32
-	y               []float64
 	beta, low, high []float64
 	gradient        []float64
+
+	// The objective is measured from a point at which the gradient is known:
+	// for a whole problem, from β = 0, where it is y, and for a part, from where that began.
+	origin, slope []float64
 }
 
 // newProblem returns the problem at β = 0.
 func newProblem(k *cache, diagonal []float32, positive []bool, costs []float64) *problem {
 	column := func() []float64 { return make([]float64, len(positive)) }
-	p := &problem{k, diagonal, column(), column(), column(), column(), column()}
+	p := &problem{k, diagonal, column(), column(), column(), column(), column(), column()}
 	for i, is := range positive {
 		if cost := min(costs[i], maxCost); is {
-			p.y[i], p.high[i] = 1, cost
+			p.gradient[i], p.high[i] = 1, cost
 		} else {
-			p.y[i], p.low[i] = -1, -cost
+			p.gradient[i], p.low[i] = -1, -cost
 		}
 	}
-	copy(p.gradient, p.y)
+	copy(p.slope, p.gradient)
 	return p
 }
 
 // part returns a copy of the problem in the given rows alone, whose kernel k must serve.
 func (p *problem) part(k *cache, rows []int) *problem {
 	return &problem{
-		k, pick(p.diagonal, rows), pick(p.y, rows),
-		pick(p.beta, rows), pick(p.low, rows), pick(p.high, rows), pick(p.gradient, rows),
+		kernel: k, diagonal: pick(p.diagonal, rows),
+		beta: pick(p.beta, rows), low: pick(p.low, rows), high: pick(p.high, rows), gradient: pick(p.gradient, rows),
+		origin: pick(p.beta, rows), slope: pick(p.gradient, rows),
 	}
 }
 
@@ -80,50 +84,53 @@ func (p *problem) move(ctx context.Context, rows []int, beta []float64) ([]int, 
 	return moved, nil
 }
 
-// extremes are the largest gradient of a β that can rise and the smallest of one that can fall.
-type extremes struct{ top, bottom float64 }
-
-func (e extremes) gap() float64 { return max(e.top-e.bottom, 0) }
-
-func (p *problem) extremes() (extremes, error) {
-	e, total := extremes{math.Inf(-1), math.Inf(1)}, 0.0
-	for i, g := range p.gradient {
-		if g > e.top && p.canRise(i) {
-			e.top = g
-		}
-		if g < e.bottom && p.canFall(i) {
-			e.bottom = g
-		}
-		total += g
-	}
-	if math.IsNaN(total) || math.IsInf(total, 0) {
-		return e, ErrNotFinite
-	}
-	return e, nil
+// standing is how near β is to the optimum.
+type standing struct {
+	top       float64 // the largest gradient of a β that can rise
+	bottom    float64 // the smallest of one that can fall
+	objective float64 // less its value at the origin
 }
 
-// solution reads off α, the bias and the objective.
-func (p *problem) solution(e extremes) Solution {
-	s := Solution{Alpha: make([]float64, len(p.beta)), Gap: e.gap()}
+func (s standing) gap() float64 { return max(s.top-s.bottom, 0) }
+
+func (p *problem) standing() (standing, error) {
+	top, bottom, twice := math.Inf(-1), math.Inf(1), 0.0
+	for i, g := range p.gradient {
+		if g > top && p.canRise(i) {
+			top = g
+		}
+		if g < bottom && p.canFall(i) {
+			bottom = g
+		}
+		twice += (p.beta[i] - p.origin[i]) * (p.slope[i] + g)
+	}
+	// Even times zero, a gradient that is not finite spoils the sum.
+	if math.IsNaN(twice) || math.IsInf(twice, 0) {
+		return standing{}, ErrNotFinite
+	}
+	return standing{top, bottom, twice / 2}, nil
+}
+
+// solution reads off α and the bias.
+func (p *problem) solution(at standing) Solution {
+	s := Solution{Alpha: make([]float64, len(p.beta)), Objective: at.objective, Gap: at.gap()}
 	var free, sum float64
 	for i, beta := range p.beta {
 		s.Alpha[i] = math.Abs(beta)
-		s.Objective += beta * (p.y[i] + p.gradient[i]) / 2
 		if p.free(i) {
 			free, sum = free+1, sum+p.gradient[i]
 		}
 	}
-	// A free row lies on the margin, which fixes the bias. Without one, any bias between the extremes is optimal.
-	noneRise, noneFall := math.IsInf(e.top, 0), math.IsInf(e.bottom, 0)
+	// A free row lies on the margin, which fixes the bias. Without one, any bias from top to bottom is optimal.
 	switch {
 	case free > 0:
 		s.Bias = sum / free
-	case noneRise: // no positive row
+	case math.IsInf(at.top, 0): // no positive row
 		s.Bias = -1
-	case noneFall:
+	case math.IsInf(at.bottom, 0):
 		s.Bias = 1
 	default:
-		s.Bias = (e.top + e.bottom) / 2
+		s.Bias = (at.top + at.bottom) / 2
 	}
 	return s
 }

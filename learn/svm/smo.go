@@ -6,22 +6,22 @@ import "example.com/kinema/internal/simd"
 // Lin, "Working Set Selection Using Second Order Information for Training SVM" (JMLR 2005).
 // It works in float32, which is enough for one round: the next starts from a float64 gradient.
 type smo struct {
-	gradient   [maxWorking]float32
-	rise, fall [maxWorking]float32 // 1 where β can move that way, and otherwise 0
+	gradient   [workingRows]float32
+	rise, fall [workingRows]float32 // 1 where β can move that way, and otherwise 0
 }
 
 // run improves the β of a problem whose kernel rows are all loaded, until its gap is within the target or it has
 // taken limit steps. It returns their number, and leaves the problem's gradient as it was.
-func (s *smo) run(p *problem, e extremes, target float64, limit int) int {
+func (s *smo) run(p *problem, at standing, target float64, limit int) int {
 	n := len(p.beta)
 	gradient, rise, fall := s.gradient[:n], s.rise[:n], s.fall[:n]
 	mark := func(i int) { rise[i], fall[i] = flag(p.canRise(i)), flag(p.canFall(i)) }
 	for i, g := range p.gradient {
 		// Only differences matter, and centring keeps the most of their digits.
-		gradient[i] = float32(g - (e.top+e.bottom)/2)
+		gradient[i] = float32(g - (at.top+at.bottom)/2)
 		mark(i)
 	}
-	i := simd.SMOStep(gradient, rise, rise, rise, 0)
+	i := simd.SMOStep(gradient, rise, rise, rise, 0) // a step of nothing, to find the steepest row
 	for steps := range limit {
 		if i < 0 {
 			return steps

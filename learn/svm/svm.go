@@ -76,7 +76,8 @@ type Solution struct {
 	Converged bool
 }
 
-// ErrNotFinite is returned for a kernel with a value that is NaN or infinite.
+// ErrNotFinite is returned when a solve uses a kernel value that is NaN or infinite. It uses
+// the diagonal and the whole row of every support vector, so a row of bad data is always found.
 var ErrNotFinite = errors.New("the kernel has a value that is not a finite number")
 
 // A Solver trains machines on one kernel. It serves one caller at a time.

@@ -249,3 +249,26 @@ func TestBadInputIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnreachableToleranceEndsAtTheLimitOfPrecision(t *testing.T) {
+	s := overlapping(kernel.L2, 700, 1).solve(t, nil, Options{Tolerance: 1e-300})
+	if s.Converged || s.Gap > 1e-6 || s.Iterations > 100_000 {
+		t.Errorf("converged %v with gap %v after %d steps", s.Converged, s.Gap, s.Iterations)
+	}
+}
+
+func BenchmarkCostPath(b *testing.B) {
+	const count = 15
+	x, classes := blobs(2400, 200, count, 4)
+	k := kernel.Stored(gram(kernel.L2, x))
+	for b.Loop() {
+		solver := NewSolver(k, roomy)
+		var m *Machines
+		for _, cost := range []float64{0.1, 1, 10, 100} {
+			var err error
+			if m, err = solver.OneVsAll(b.Context(), classes, count, m, Options{Cost: cost}); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+}

@@ -21,15 +21,16 @@ func (p *problem) warm(ctx context.Context, alpha []float64) error {
 	}
 	// At t·β the objective is t·linear − ½t²·quadratic.
 	var linear, quadratic float64
+	y := p.slope
 	for i, b := range beta {
-		linear += b * p.y[i]
-		quadratic += b * (p.y[i] - p.gradient[i])
+		linear += b * y[i]
+		quadratic += b * (y[i] - p.gradient[i])
 	}
 	if quadratic > linear {
 		t := linear / quadratic
 		for i := range beta {
 			p.beta[i] *= t
-			p.gradient[i] = p.y[i] - t*(p.y[i]-p.gradient[i])
+			p.gradient[i] = y[i] - t*(y[i]-p.gradient[i])
 		}
 	}
 	return nil

@@ -4,7 +4,7 @@ import "slices"
 
 // workingSet returns the rows for the next round, in order: some that moved in the last and are still
 // free, which keeps rounds from undoing each other, and then the worst violators of each direction.
-func (p *problem) workingSet(e extremes, moved []int) []int {
+func (p *problem) workingSet(at standing, moved []int) []int {
 	if len(p.beta) <= workingRows {
 		return upTo(len(p.beta))
 	}
@@ -15,13 +15,14 @@ func (p *problem) workingSet(e extremes, moved []int) []int {
 			free = append(free, i)
 		}
 	}
-	keep := min(len(free), int(float64(workingRows)*keepShare))
-	for at := range keep {
-		i := free[at*len(free)/keep]
+	keep := min(len(free), workingRows/2)
+	for nth := range keep {
+		i := free[nth*len(free)/keep]
 		set, chosen[i] = append(set, i), true
 	}
-	rising := leaders{size: (workingRows - len(set)) / 2, floor: e.bottom - reach*e.gap()}
-	falling := leaders{size: rising.size, floor: -e.top - reach*e.gap()}
+	// A row that is further than the gap from violating is not likely to move.
+	rising := leaders{size: (workingRows - len(set)) / 2, floor: at.bottom - at.gap()}
+	falling := leaders{size: rising.size, floor: -at.top - at.gap()}
 	for i, g := range p.gradient {
 		if g > rising.floor && p.canRise(i) && !chosen[i] {
 			rising.add(i, g)
@@ -54,7 +55,8 @@ func (l *leaders) add(row int, score float64) {
 		l.heap[0] = leader{row, score}
 		l.sink(0)
 	} else {
-		if l.heap = append(slices.Grow(l.heap, l.size-len(l.heap)), leader{row, score}); len(l.heap) < l.size {
+		l.heap = append(l.heap, leader{row, score})
+		if len(l.heap) < l.size {
 			return
 		}
 		for at := l.size/2 - 1; at >= 0; at-- {
@@ -79,10 +81,10 @@ func (l *leaders) sink(at int) {
 }
 
 // unsettled returns the rows that shrinking keeps: all but those whose gradient presses them firmly against a bound.
-func (p *problem) unsettled(e extremes) []int {
+func (p *problem) unsettled(at standing) []int {
 	var rows []int
 	for i, g := range p.gradient {
-		if g >= e.bottom && p.canRise(i) || g <= e.top && p.canFall(i) {
+		if g >= at.bottom && p.canRise(i) || g <= at.top && p.canFall(i) {
 			rows = append(rows, i)
 		}
 	}

@@ -11,8 +11,7 @@ func init() {
 	for _, d := range []distance{{"l1", l1Term}, {"chi2", chi2Term}, {"l2", l2Term}} {
 		loops = append(loops, d.block, d.weighted, d.columns, d.terms)
 	}
-	product := distance{"product", productTerm}
-	topic("distance", append(loops, product.weighted, product.columns)...)
+	topic("distance", append(loops, distance{"product", productTerm}.columns)...)
 }
 
 // These repeat constants of package simd, whose tests fail if they differ.

@@ -21,7 +21,8 @@ func placeOf(c gotypes.Component) operand.Mem {
 	return place.Addr
 }
 
-// contest follows the first largest score in each lane, and its index as a float32.
+// contest follows the first largest score in each lane. It holds
+// indices as negative float32s, so that the first is also the largest.
 type contest struct {
 	s                      *isa
 	best, at, next, stride vector
@@ -29,26 +30,13 @@ type contest struct {
 
 // contest starts a search for a score above floor.
 func (s *isa) contest(floor float32) contest {
-	return contest{s, s.literal(floor), s.literal(-1), s.unary(s.VCVTDQ2PS, s.count), s.literal(float32(s.lanes))}
-}
-
-// takeWhereLess copies from to dst in the lanes where a < b.
-func (s *isa) takeWhereLess(dst, from, a, b vector) {
-	const less = operand.U8(0x11)
-	if s.wide() {
-		mask := s.K()
-		s.VCMPPS(less, b, a, mask)
-		s.VMOVAPS(from, mask, dst)
-	} else {
-		mask := s.vec()
-		s.VCMPPS(less, b, a, mask)
-		s.VBLENDVPS(mask, from, dst, dst)
-	}
+	first := s.sub(s.zero(), s.unary(s.VCVTDQ2PS, s.count))
+	return contest{s, s.literal(floor), s.one(), first, s.literal(-float32(s.lanes))}
 }
 
 // enter takes the next chunk's scores.
 func (c contest) enter(score vector) {
-	c.s.takeWhereLess(c.at, c.next, c.best, score)
+	c.s.VMOVAPS(c.s.where(c.best, whereLess, score)(c.next, c.at), c.at)
 	c.s.VMAXPS(c.best, score, c.best)
 	c.s.VADDPS(c.stride, c.next, c.next)
 }
@@ -56,29 +44,11 @@ func (c contest) enter(score vector) {
 // finish returns the winner's index as the function's first result.
 func (c contest) finish() {
 	s := c.s
-	s.takeWhereLess(c.at, s.literal(math.MaxFloat32), c.best, s.acrossLanes(s.VMAXPS, c.best))
+	winners := s.where(c.best, whereLess, s.largestLane([]vector{c.best}))(s.literal(-math.MaxFloat32), c.at)
 	index := s.GP64()
-	s.VCVTTSS2SIQ(s.acrossLanes(s.VMINPS, c.at).AsX(), index)
+	s.VCVTTSS2SIQ(s.largestLane([]vector{winners}).AsX(), index)
+	s.NEGQ(index)
 	s.Store(index, s.ReturnIndex(0))
-}
-
-// acrossLanes combines every lane of v with op, and returns the result in every lane.
-func (s *isa) acrossLanes(op func(...operand.Op), v vector) vector {
-	const swapHalves, swapNeighbours = operand.U8(0x4e), operand.U8(0xb1)
-	with := func(shuffle func(...operand.Op), pattern operand.U8) {
-		other := s.vec()
-		shuffle(pattern, v, v, other)
-		v = s.binary(op, v, other)
-	}
-	if s.wide() {
-		with(s.VSHUFF32X4, swapHalves)
-		with(s.VSHUFF32X4, swapNeighbours)
-	} else {
-		with(func(o ...operand.Op) { s.VPERM2F128(o[0], o[1], o[2], o[3]) }, 1)
-	}
-	with(s.VSHUFPS, swapHalves)
-	with(s.VSHUFPS, swapNeighbours)
-	return v
 }
 
 func smoStep(s *isa) {
@@ -106,7 +76,7 @@ func smoPartner(s *isa) {
 		gain.enter(s.div(s.mul(slope, slope), curvature))
 	})
 	gain.finish()
-	s.VMOVSS(s.acrossLanes(s.VMAXPS, gap).AsX(), placeOf(s.ReturnIndex(1)))
+	s.VMOVSS(s.largestLane([]vector{gap}).AsX(), placeOf(s.ReturnIndex(1)))
 	s.end()
 }
 

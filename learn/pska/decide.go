@@ -44,8 +44,10 @@ func (c *Classifier) Decide(ctx context.Context, queries [][]float32) (matrix.De
 		batch := queries[from:to]
 		var zBatch [][]float32
 		if judge != nil {
+			batch = clamped(batch)
 			z := matrix.New(len(batch), c.Width())
-			judge.reliabilities(z, batch, nil)
+			judge.residuals(z, batch, nil)
+			judge.trust(z)
 			zBatch = z.RowViews()
 		}
 		sums := matrix.New(len(batch), len(rows))
@@ -53,6 +55,18 @@ func (c *Classifier) Decide(ctx context.Context, queries [][]float32) (matrix.De
 		c.score(decisions.Slice(from, to), sums, batch, corrections)
 	})
 	return decisions, err
+}
+
+// clamped returns a copy of rows whose distances cannot overflow, since 0·∞ would spoil a whole sum.
+func clamped(rows [][]float32) [][]float32 {
+	const most = 1e15
+	copied := copyRows(rows, spread(len(rows), len(rows)))
+	for k, v := range copied.Data {
+		if v > most || v < -most {
+			copied.Data[k] = max(-most, min(most, v))
+		}
+	}
+	return copied.RowViews()
 }
 
 // score turns the sums of a batch of queries into their decisions, and overwrites the sums.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"example.com/kinema/internal/simd"
@@ -14,9 +13,11 @@ import (
 )
 
 const (
+	// defaultTau is the least that cost no accuracy on clean histograms and tables.
 	defaultTau = 3
-	// neighbourCount is how many rows an entry is compared with.
-	neighbourCount = 10
+	// leastLimit bounds the limit from the neighbours, as a share of that from the median. With few
+	// columns neighbours are very close, and a wild row would otherwise come out close to every other.
+	leastLimit = 0.25
 	// maxReferences bounds the rows among which neighbours are sought, and so the time and the size of the classifier.
 	maxReferences = 2048
 	// The limits are quantiles over a sample of rows: about sampleEntries values, but at least leastSample rows.
@@ -24,17 +25,10 @@ const (
 	leastSample   = 64
 )
 
-// The rows of [Classifier.Limits].
-const (
-	limitCentre = iota
-	limitFromCentre
-	limitFromNeighbours
-	limitRows
-)
-
 // NeighbourOptions are the settings of [FitNeighbours]. The zero value works.
 type NeighbourOptions struct {
-	// Tau is how many times further from its neighbours than usual an entry may be and keep z = 1. Zero means 3.
+	// Tau is how many times further from its neighbours than usual an entry may be and keep z = 1.
+	// It is squared for the squared ℓ2 distance. Zero means 3.
 	Tau float64
 }
 
@@ -59,8 +53,8 @@ func checkDistance(d kernel.Distance) error {
 	return nil
 }
 
-// FitNeighbours estimates the reliabilities of the rows x. The plain distances are not
-// read, because wild values spoil them: sums may be nil.
+// FitNeighbours estimates the reliabilities of the rows x. The plain distances among
+// them may be nil, and are not read, because wild values spoil them for finding neighbours.
 func FitNeighbours(ctx context.Context, d kernel.Distance, x [][]float32, _ kernel.Source, o NeighbourOptions) (*Neighbours, error) {
 	tau := cmp.Or(o.Tau, defaultTau)
 	if !positive(tau) {
@@ -92,10 +86,12 @@ func FitNeighbours(ctx context.Context, d kernel.Distance, x [][]float32, _ kern
 	if err != nil {
 		return nil, err
 	}
-	setLimits(n.limits.Row(limitFromNeighbours), copyRows(n.Z.RowViews(), picks), tau)
-	for _, row := range n.Z.RowViews() {
-		trust(row, n.limits.Row(limitFromNeighbours))
+	limits := n.limits.Row(limitFromNeighbours)
+	setLimits(limits, copyRows(n.Z.RowViews(), picks), tau)
+	for l, wide := range n.limits.Row(limitFromCentre) {
+		limits[l] = max(limits[l], leastLimit*wide)
 	}
+	judge.trust(n.Z)
 	return n, nil
 }
 
@@ -113,6 +109,7 @@ func (n *Neighbours) Classifier(gamma float64, x [][]float32, m *svm.Machines) *
 	return c
 }
 
+// columnQuantiles sets dst to a quantile of each column of m.
 func columnQuantiles(dst []float32, m matrix.Dense, share float64) {
 	column := make([]float32, m.Rows)
 	for l := range dst {
@@ -123,69 +120,10 @@ func columnQuantiles(dst []float32, m matrix.Dense, share float64) {
 	}
 }
 
+// setLimits sets dst to τ times each column's usual residual, and overwrites the residuals. The usual residual is the
+// column's upper quartile plus the median of all that are positive, which spares the rare values of sparse columns.
 func setLimits(dst []float32, residuals matrix.Dense, tau float64) {
 	columnQuantiles(dst, residuals, 0.75)
 	positives := slices.DeleteFunc(residuals.Data, func(r float32) bool { return r == 0 })
 	simd.Affine(dst, float32(tau), dst, float32(tau)*quantile(positives, 0.5))
-}
-
-// trust replaces each residual by its reliability.
-func trust(residuals, limits []float32) {
-	for l, r := range residuals {
-		residuals[l] = 1
-		if r > limits[l] {
-			residuals[l] = limits[l] / r
-		}
-	}
-}
-
-type estimator struct {
-	distance kernel.Distance
-	limits   matrix.Dense
-	tamed    [][]float32
-}
-
-func newEstimator(d kernel.Distance, limits matrix.Dense, references [][]float32) *estimator {
-	e := &estimator{distance: d, limits: limits}
-	e.tamed = e.tame(references)
-	return e
-}
-
-func (e *estimator) tame(rows [][]float32) [][]float32 {
-	tamed := matrix.New(len(rows), e.limits.Cols)
-	centre, limits := e.limits.Row(limitCentre), e.limits.Row(limitFromCentre)
-	for i, row := range rows {
-		dst := tamed.Row(i)
-		kernel.Terms(dst, e.distance, row, centre)
-		for l, r := range dst {
-			dst[l] = row[l]
-			if r > limits[l] {
-				dst[l] = centre[l]
-			}
-		}
-	}
-	return tamed.RowViews()
-}
-
-func (e *estimator) residuals(dst matrix.Dense, rows [][]float32, self []int) {
-	nearness, terms := matrix.New(len(rows), len(e.tamed)), make([]float32, dst.Cols)
-	kernel.Block(nearness, e.distance, e.tame(rows), e.tamed, nil, nil)
-	simd.Affine(nearness.Data, -1, nearness.Data, 0)
-	for i, row := range rows {
-		if self != nil && self[i] >= 0 {
-			nearness.Row(i)[self[i]] = -math.MaxFloat32
-		}
-		nearest := largest(nearness.Row(i), neighbourCount, -math.MaxFloat32)
-		for _, j := range nearest {
-			kernel.Terms(terms, e.distance, row, e.tamed[j])
-			simd.Axpy(dst.Row(i), 1/float32(len(nearest)), terms)
-		}
-	}
-}
-
-func (e *estimator) reliabilities(dst matrix.Dense, rows [][]float32, self []int) {
-	e.residuals(dst, rows, self)
-	for _, row := range dst.RowViews() {
-		trust(row, e.limits.Row(limitFromNeighbours))
-	}
 }

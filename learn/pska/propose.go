@@ -14,8 +14,8 @@ import (
 const (
 	// screenEvery is how many rounds an active set lasts. Choosing one reads all the data for each sample, which costs more than the rest of a round.
 	screenEvery = 4
-	// screenTile is how many columns of the gradient are summed at once, so that they stay in the first-level cache.
-	screenTile = 1024
+	// screenColumns is how many columns of the gradient are found by one matrix product, so that their terms stay in cache.
+	screenColumns = 12
 	// priceSamples is how many support vectors set the unit of λ.
 	priceSamples = 24
 )
@@ -133,30 +133,26 @@ func (s *State) Propose(p *Problem, i int) Proposal {
 // pulls returns, for each view and column, how fast the SVM's part of Eq. 6 falls as z_il falls from 1.
 // An entry moves if that exceeds λ. It takes z_jl as 1, which is exact in the first round and later only ranks the columns.
 func (s *State) pulls(p *Problem, i int, views []view) matrix.Dense {
-	type share struct {
-		view   int
-		weight float32
+	pulls, weights := matrix.New(len(views), p.width()), matrix.New(len(views), len(p.X))
+	if len(views) == 0 {
+		return pulls
 	}
-	shares, values := make([][]share, len(p.X)), make([]float32, len(p.X))
 	for n, v := range views {
-		kernel.Exp(values, v.sums, s.Options.Gamma)
-		for j, weight := range v.weights {
-			if weight != 0 {
-				shares[j] = append(shares[j], share{n, -float32(s.Options.Gamma) * weight * values[j]})
-			}
-		}
+		row := weights.Row(n)
+		kernel.Exp(row, v.sums, s.Options.Gamma)
+		simd.Mul(row, row, v.weights)
+		simd.Affine(row, -float32(s.Options.Gamma), row, 0)
 	}
-	pulls, buffer := matrix.New(len(views), p.width()), make([]float32, screenTile)
-	for from := 0; from < p.width(); from += screenTile {
-		to := min(from+screenTile, p.width())
-		terms := buffer[:to-from]
-		for j, row := range p.X {
-			if len(shares[j]) > 0 {
-				kernel.Terms(terms, s.Options.Distance, p.X[i][from:to], row[from:to])
-			}
-			for _, sh := range shares[j] {
-				simd.Axpy(pulls.Row(sh.view)[from:to], sh.weight, terms)
-			}
+	terms, products := matrix.New(screenColumns, len(p.X)), make([]float32, len(views)*screenColumns)
+	weightRows, termRows := weights.RowViews(), terms.RowViews()
+	for from := 0; from < p.width(); from += screenColumns {
+		count := min(screenColumns, p.width()-from)
+		for k, row := range termRows[:count] {
+			termsAgainst(row, s.Options.Distance, p.X[i][from+k], p.column(int32(from+k)))
+		}
+		simd.DotBlock(products[:len(views)*count], weightRows, termRows[:count], len(p.X))
+		for n := range views {
+			copy(pulls.Row(n)[from:], products[n*count:(n+1)*count])
 		}
 	}
 	return pulls

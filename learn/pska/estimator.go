@@ -1,0 +1,84 @@
+package pska
+
+import (
+	"math"
+
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/matrix"
+)
+
+// neighbourCount is how many rows an entry is compared with.
+const neighbourCount = 10
+
+// The rows of [Classifier.Limits].
+const (
+	limitCentre = iota
+	limitFromCentre
+	limitFromNeighbours
+	limitRows
+)
+
+// estimator gives training rows and queries their reliabilities, in the same way.
+type estimator struct {
+	distance   kernel.Distance
+	limits     matrix.Dense
+	references [][]float32 // tamed
+}
+
+func newEstimator(d kernel.Distance, limits matrix.Dense, references [][]float32) *estimator {
+	e := &estimator{distance: d, limits: limits}
+	e.references = e.tame(references)
+	return e
+}
+
+// tame returns a copy of rows in which each entry that is too far from its column's median is that median.
+// Otherwise a row with a wild value would have as its neighbours the rows that are wild in the same column.
+func (e *estimator) tame(rows [][]float32) [][]float32 {
+	tamed := matrix.New(len(rows), e.limits.Cols)
+	centre, limits := e.limits.Row(limitCentre), e.limits.Row(limitFromCentre)
+	for i, row := range rows {
+		dst := tamed.Row(i)
+		kernel.Terms(dst, e.distance, row, centre)
+		for l, r := range dst {
+			dst[l] = row[l]
+			if r > limits[l] {
+				dst[l] = centre[l]
+			}
+		}
+	}
+	return tamed.RowViews()
+}
+
+// residuals adds to dst each entry's mean distance to the same entry of its row's nearest references.
+// For training rows, self says which reference each one is, or −1, so that it is not its own neighbour.
+func (e *estimator) residuals(dst matrix.Dense, rows [][]float32, self []int) {
+	const never = -math.MaxFloat32
+	nearness, terms := matrix.New(len(rows), len(e.references)), make([]float32, dst.Cols)
+	kernel.Block(nearness, e.distance, e.tame(rows), e.references, nil, nil)
+	simd.Affine(nearness.Data, -1, nearness.Data, 0)
+	for i, row := range rows {
+		if self != nil && self[i] >= 0 {
+			nearness.Row(i)[self[i]] = never
+		}
+		nearest := largest(nearness.Row(i), neighbourCount, never)
+		for _, j := range nearest {
+			kernel.Terms(terms, e.distance, row, e.references[j])
+			simd.Axpy(dst.Row(i), 1/float32(len(nearest)), terms)
+		}
+	}
+}
+
+// trust replaces each residual r by z = min(1, limit / r). However wild an
+// entry is, its z·d to an ordinary value is then about the limit.
+func (e *estimator) trust(residuals matrix.Dense) {
+	limits := e.limits.Row(limitFromNeighbours)
+	for _, row := range residuals.RowViews() {
+		for l, r := range row {
+			row[l] = 1
+			if r > limits[l] {
+				row[l] = limits[l] / r
+			}
+		}
+	}
+}

@@ -13,7 +13,7 @@ import (
 // Sums are computed a tile of pairs and a stretch of values at a time. Stretches start at fixed
 // places and are added in order, so that a pair's sum does not depend on the tiling.
 const (
-	tileSide = 96   // rows: the stretches of two such sets fit a level-2 cache
+	tileSide = 256  // rows: enough to repay fetching them from memory, and their stretches still fit a cache
 	stretch  = 1024 // values: those of the four rows in use fit a level-1 cache
 	stripe   = 8    // rows: how closely a tile on the diagonal follows it
 )

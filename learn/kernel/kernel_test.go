@@ -96,7 +96,7 @@ func TestCloseRowsKeepTheirDistance(t *testing.T) {
 }
 
 func TestBlockedAndWholeAgreeExactly(t *testing.T) {
-	const rows, cols, size = 103, 1031, 37
+	const rows, cols, size = tileSide + 19, stretch + 7, 37
 	x := randomRows(1, rows, cols)
 	for _, d := range Distances {
 		for _, z := range [][][]float32{nil, randomRows(2, rows, cols)} {

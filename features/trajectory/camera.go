@@ -18,14 +18,6 @@ const (
 	refits = 2
 )
 
-type point struct{ x, y float32 }
-
-func (p point) plus(q point) point    { return point{p.x + q.x, p.y + q.y} }
-func (p point) minus(q point) point   { return point{p.x - q.x, p.y - q.y} }
-func (p point) times(f float32) point { return point{p.x * f, p.y * f} }
-func (p point) squared() float32      { return p.x*p.x + p.y*p.y }
-func (p point) length() float32       { return float32(math.Sqrt(float64(p.squared()))) }
-
 // match is a point of one frame and its place in the next.
 type match struct{ from, to point }
 

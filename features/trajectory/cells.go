@@ -15,16 +15,17 @@ var cellSum = []float32{1, 1, 1, 1}[:cellBlocks]
 
 // binner makes histograms. It is working memory that all levels share.
 type binner struct {
-	ux, uy, vx, vy plane.Floats // the flow's derivatives
-	moving         [2]plane.Floats
-	blocks         plane.Floats // one strip of blocks
-	strips         plane.Floats // the last few strips, summed across a cell's width
+	slopes [2]field     // of the flow's x and y
+	moving field        // one strip of flow
+	blocks plane.Floats // one strip of blocks
+	strips plane.Floats // the last few strips, summed across a cell's width
 }
 
 // fill sets one slot of a level's cells from its picture and flow. The flow is multiplied by pace.
 func (b *binner) fill(l *level, slot int, pace float32) {
-	differentiate(&b.ux, &b.uy, l.u)
-	differentiate(&b.vx, &b.vy, l.v)
+	for c, component := range l.own {
+		b.slopes[c].differentiate(component)
+	}
 	width := l.cols * cellWidth
 	b.blocks.Resize(cellWidth, l.picture.W/blockSide)
 	b.strips.Resize(width, cellBlocks)
@@ -39,15 +40,15 @@ func (b *binner) fill(l *level, slot int, pace float32) {
 
 // strip makes the histograms of one row of blocks. Flow times unit is in the level's pixels.
 func (b *binner) strip(l *level, strip int, unit float32) {
-	bin := func(offset int, x, y plane.Floats, strip, side int, gain float32) {
-		from := strip * side * x.W
-		simd.Directions(b.blocks.Pix[offset:], cellWidth, x.Pix[from:], y.Pix[from:], x.W, side, gain)
+	bin := func(offset int, f field, strip, side int, gain float32) {
+		from := strip * side * f[0].W
+		simd.Directions(b.blocks.Pix[offset:], cellWidth, f[0].Pix[from:], f[1].Pix[from:], f[0].W, side, gain)
 	}
-	bin(hogBins, l.dx, l.dy, strip, blockSide, 1)
-	bin(mbhXBins, b.ux, b.uy, strip, flowBlock, unit*flowArea/flowShrink)
-	bin(mbhYBins, b.vx, b.vy, strip, flowBlock, unit*flowArea/flowShrink)
+	bin(hogBins, l.slope, strip, blockSide, 1)
+	bin(mbhXBins, b.slopes[0], strip, flowBlock, unit*flowArea/flowShrink)
+	bin(mbhYBins, b.slopes[1], strip, flowBlock, unit*flowArea/flowShrink)
 	b.countStill(l, strip, stillFlow/unit)
-	bin(hofBins, b.moving[0], b.moving[1], 0, flowBlock, unit*flowArea)
+	bin(hofBins, b.moving, 0, flowBlock, unit*flowArea)
 }
 
 // countStill counts a strip's flow of up to the given length in the ninth bins, and copies the rest to moving.
@@ -56,11 +57,11 @@ func (b *binner) countStill(l *level, strip int, length float32) {
 		b.blocks.Pix[block*cellWidth+stillBin] = 0
 	}
 	for i := range b.moving {
-		b.moving[i].Resize(l.u.W, flowBlock)
+		b.moving[i].Resize(l.own[0].W, flowBlock)
 		clear(b.moving[i].Pix)
 	}
 	for y := range flowBlock {
-		us, vs := l.u.Row(strip*flowBlock+y), l.v.Row(strip*flowBlock+y)
+		us, vs := l.own[0].Row(strip*flowBlock+y), l.own[1].Row(strip*flowBlock+y)
 		movingU, movingV := b.moving[0].Row(y), b.moving[1].Row(y)
 		for x, u := range us {
 			if v := vs[x]; u*u+v*v > length*length {

@@ -2,32 +2,44 @@ package trajectory
 
 import (
 	"iter"
-	"math"
 	"slices"
+
+	"example.com/kinema/internal/simd"
 )
 
 const (
 	// gridStep is the distance between the points that tracks start from, in a level's pixels.
 	gridStep = 5
-	// cornerShare is how strong a corner must be, beside the strongest, for its flow to be trusted.
-	cornerShare = 0.001
+	// cornerShare is how strong a corner must be, beside the grid's strongest, for its flow to be trusted.
+	// The papers take 0.001 of the strongest at any pixel, which is about twice as strong.
+	cornerShare = 0.002
+	// tensorSide is the side of the square that a corner is measured over.
+	tensorSide = 3
 )
 
-// findCorners measures each point of the grid: the smaller eigenvalue of its 3×3 structure tensor, doubled.
+// sobel smooths a slope at right angles to its direction.
+var sobel = []float32{1, 2, 1}
+
+// findCorners measures each point of the grid: the smaller eigenvalue of its structure tensor, doubled.
 func (l *level) findCorners() {
+	const margin = (gridStep - tensorSide) / 2
 	w := l.picture.W
+	l.smoothed.resize(w, tensorSide)
+	xs, ys := l.smoothed[0].Pix, l.smoothed[1].Pix
 	l.corners = l.corners[:0]
 	for row := range l.picture.H / gridStep {
+		top := (row*gridStep + margin) * w
+		simd.Filter(xs, l.slope[0].Pix[top-w:], w, sobel)
+		simd.Filter(ys, l.slope[1].Pix[top-1:], 1, sobel)
 		for col := range w / gridStep {
 			var xx, xy, yy float32
-			first := (row*gridStep+gridStep/2-1)*w + col*gridStep + gridStep/2 - 1
-			for i := first; i < first+3*w; i += w {
-				dx, dy := l.dx.Pix[i:i+3], l.dy.Pix[i:i+3]
+			for i := col*gridStep + margin; i < len(xs); i += w {
+				dx, dy := xs[i:i+tensorSide], ys[i:i+tensorSide]
 				xx += dx[0]*dx[0] + dx[1]*dx[1] + dx[2]*dx[2]
 				xy += dx[0]*dy[0] + dx[1]*dy[1] + dx[2]*dy[2]
 				yy += dy[0]*dy[0] + dy[1]*dy[1] + dy[2]*dy[2]
 			}
-			l.corners = append(l.corners, xx+yy-float32(math.Sqrt(float64((xx-yy)*(xx-yy)+4*xy*xy))))
+			l.corners = append(l.corners, xx+yy-point{xx - yy, 2 * xy}.length())
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"example.com/kinema/features/encode"
-	"example.com/kinema/features/flow"
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/video"
 	"example.com/kinema/learn/matrix"
@@ -21,10 +20,18 @@ const (
 type style interface {
 	reading() video.Options
 	layout() encode.Layout
+	newFlow() flowSource
 	// steps returns how many steps a track takes when frames lie so many seconds apart, and the factor on their flow.
 	steps(interval float64) (steps int, pace float32)
 	// describe adds the row of a track that has ended, if it deserves one.
 	describe(d *describer, l *level, t *track, whole bool)
+}
+
+// A flowSource follows one sequence of frames.
+type flowSource interface {
+	// next sets each level's flow, from the previous frame to this one, whose pictures the levels hold.
+	// For the first frame it only takes note.
+	next(image plane.Bytes, levels []*level, first bool)
 }
 
 // describer follows the points of one clip. Tracks hold only their places: the histograms of
@@ -36,35 +43,44 @@ type describer struct {
 
 	frame   video.Frame // the latest
 	size    point
-	step    int // how many have been taken since the levels were made
-	pace    float32
-	flow    flow.Dense
+	step    int     // how many have been taken since the levels were made
+	steps   int     // that a whole track takes, at the latest frame rate
+	pace    float32 // the latest factor on the flow
+	flow    flowSource
 	levels  []*level
 	binner  binner
 	camera  camera
+	focus   focus
 	matches []match
 	spare   []*track
 	starts  [mostSteps]int
+	row     []float32 // being written
 	rows    matrix.Dense
 }
 
 // Add takes the clip's next frame. A change of size is a cut.
 func (d *describer) Add(f video.Frame) {
-	if field, ok := d.flow.Next(f.Image); ok {
-		interval := f.Time - d.frame.Time
-		d.frame = f
-		d.advance(field, interval)
-	} else {
-		d.Close()
-		d.frame, d.size = f, point{float32(f.Image.W), float32(f.Image.H)}
-		d.levels, d.step = newLevels(f.Image.W, f.Image.H, mostSteps), 0
+	size := point{float32(f.Image.W), float32(f.Image.H)}
+	if len(f.Image.Pix) == 0 {
+		return
 	}
-	for i, l := range d.levels {
-		if i == 0 {
-			l.see(f.Image)
-		} else {
-			l.shrink(d.levels[i-1])
-		}
+	first := d.levels == nil || size != d.size
+	if first {
+		d.Close()
+		d.size, d.levels, d.step, d.flow = size, newLevels(f.Image.W, f.Image.H), 0, d.style.newFlow()
+	}
+	interval := f.Time - d.frame.Time
+	d.frame = f
+	d.levels[0].see(f.Image)
+	for i, l := range d.levels[1:] {
+		l.shrink(d.levels[i])
+	}
+	d.flow.next(f.Image, d.levels, first)
+	if !first {
+		d.advance(interval)
+	}
+	for _, l := range d.levels {
+		l.slope.differentiate(l.picture)
 		d.seed(l)
 	}
 }
@@ -72,8 +88,7 @@ func (d *describer) Add(f video.Frame) {
 // Close describes the tracks that the clip's end cuts short.
 func (d *describer) Close() {
 	if d.levels != nil && d.step == 0 { // a lone picture is a still clip
-		still := plane.New[float32](d.frame.Image.W, d.frame.Image.H)
-		d.advance(flow.Field{U: still, V: still}, 0)
+		d.Add(d.frame)
 	}
 	for _, l := range d.levels {
 		for _, t := range l.tracks {
@@ -105,24 +120,22 @@ func (d *describer) seed(l *level) {
 	}
 }
 
-// advance takes one step, from the picture that the levels hold along the given flow.
-func (d *describer) advance(field flow.Field, interval float64) {
-	var steps int
-	steps, d.pace = d.style.steps(interval)
-	motion, finest := identity, d.levels[0]
-	finest.takeFlow(field.U, field.V)
+// advance takes one step along the levels' flow.
+func (d *describer) advance(interval float64) {
+	d.steps, d.pace = d.style.steps(interval)
+	camera := identity
 	if d.compensate {
-		motion = d.camera.motion(d.match(finest), d.size)
-		finest.subtract(motion)
+		camera = d.camera.motion(d.match(d.levels[0]), d.size)
 	}
 	slot := d.step % mostSteps
 	d.step++
-	for i, l := range d.levels {
-		if i > 0 {
-			l.takeFlow(d.levels[i-1].u, d.levels[i-1].v)
-		}
+	for _, l := range d.levels {
+		l.compensate(camera)
 		d.binner.fill(l, slot, d.pace)
-		d.follow(l, motion, steps)
+	}
+	d.focus.see(d.levels[min(focusLevel, len(d.levels)-1)], d.size, slot, d.pace)
+	for _, l := range d.levels {
+		d.follow(l, camera)
 	}
 	d.flush()
 }
@@ -131,21 +144,21 @@ func (d *describer) advance(field flow.Field, interval float64) {
 func (d *describer) match(l *level) []match {
 	d.matches = d.matches[:0]
 	for _, p := range l.textured(max(int(math.Round(math.Sqrt(float64(len(l.corners))/cameraMatches))), 1)) {
-		d.matches = append(d.matches, match{p, p.plus(l.flowAt(p))})
+		d.matches = append(d.matches, match{p, p.plus(l.flow.at(p, d.size))})
 	}
 	return d.matches
 }
 
 // follow moves a level's tracks, and ends those that leave the frame or have taken their steps.
-func (d *describer) follow(l *level, camera homography, steps int) {
+func (d *describer) follow(l *level, camera homography) {
 	alive := l.tracks[:0]
 	for _, t := range l.tracks {
-		step := &t.path[t.steps]
-		step.from, step.move = t.head, l.flowAt(t.head)
-		t.head = t.head.plus(step.move).plus(camera.shift(t.head))
+		move := l.flow.at(t.head, d.size)
+		t.path[t.steps] = step{t.head, move.minus(camera.shift(t.head))}
+		t.head = t.head.plus(move)
 		t.steps++
 		inside := t.head.x > 0 && t.head.x < d.size.x && t.head.y > 0 && t.head.y < d.size.y
-		if inside && t.steps < steps {
+		if inside && t.steps < d.steps {
 			alive = append(alive, t)
 			continue
 		}
@@ -157,19 +170,16 @@ func (d *describer) follow(l *level, camera homography, steps int) {
 	l.tracks = alive
 }
 
-// newRow returns the next row to fill, whose values are unspecified.
-func (d *describer) newRow() []float32 {
-	if d.rows.Rows == batchRows {
+// keepRow adds a copy of row to those that will be emitted.
+func (d *describer) keepRow() {
+	if d.rows.Append(d.row); d.rows.Rows == batchRows {
 		d.flush()
 	}
-	d.rows.Rows++
-	d.rows.Data = d.rows.Data[:d.rows.Rows*d.rows.Cols]
-	return d.rows.Row(d.rows.Rows - 1)
 }
 
 func (d *describer) flush() {
 	if d.rows.Rows > 0 {
 		d.emit(d.rows)
-		d.rows.Rows = 0
+		d.rows.Rows, d.rows.Data = 0, d.rows.Data[:0]
 	}
 }

@@ -1,6 +1,10 @@
 package trajectory
 
-import "example.com/kinema/internal/simd"
+import (
+	"slices"
+
+	"example.com/kinema/internal/simd"
+)
 
 const (
 	// A descriptor has timeCells patches, one after another along the track, each of patchCells histograms.
@@ -14,16 +18,40 @@ const (
 type histogram struct {
 	name         string
 	offset, bins int // within a cell
+	// opposite is what a bin and its mirror image add up to, in eighths of a turn.
+	opposite int
 }
 
 func (h histogram) size() int { return timeCells * patchCells * h.bins }
 
+// A mirror reverses a vector's x. It reverses the flow's x as well, so the slope of that has its y reversed instead.
+const reverseX, reverseY = simd.Octants / 2, 0
+
+var hog = histogram{"hog", hogBins, simd.Octants, reverseX}
+
 // histograms are in the order of a row.
 var histograms = [...]histogram{
-	{"hog", hogBins, simd.Octants},
-	{"hof", hofBins, simd.Octants + 1},
-	{"mbhx", mbhXBins, simd.Octants},
-	{"mbhy", mbhYBins, simd.Octants},
+	hog,
+	{"hof", hofBins, simd.Octants + 1, reverseX},
+	{"mbhx", mbhXBins, simd.Octants, reverseY},
+	{"mbhy", mbhYBins, simd.Octants, reverseX},
+}
+
+// mirror turns patches into those of the clip seen in a mirror.
+func (h histogram) mirror(patches []float32) {
+	half := patchCells / 2 * h.bins
+	for patch := range slices.Chunk(patches, 2*half) {
+		for cell := 0; cell < half; cell += h.bins {
+			left, right := patch[cell:][:h.bins], patch[cell+half:][:h.bins]
+			for k := range simd.Octants {
+				image := (h.opposite - k) & (simd.Octants - 1)
+				left[k], right[image] = right[image], left[k]
+			}
+			if h.bins > simd.Octants {
+				left[simd.Octants], right[simd.Octants] = right[simd.Octants], left[simd.Octants]
+			}
+		}
+	}
 }
 
 // tube is where a track's patches start in its level's cells.
@@ -40,15 +68,23 @@ func (d *describer) tube(l *level, t *track) tube {
 	return tube{l, d.starts[:t.steps]}
 }
 
-// read writes a descriptor at the start of dst, in the order time, x, y, bin.
-func (t tube) read(dst []float32, h histogram) {
-	const across = cellBlocks * cellWidth
-	steps, size := len(t.starts), patchCells*h.bins
-	for cell := range timeCells {
-		// The cells share the steps evenly. A step that straddles two counts in both.
-		from, to := cell*steps/timeCells, ((cell+1)*steps+timeCells-1)/timeCells
-		simd.RootShares(dst[cell*size:][:size], t.level.cells[h.offset:], t.starts[from:to], across, across*t.level.cols, binFloor)
+// read writes every kind of histogram to dst, each in the order time, x, y, bin.
+func (t tube) read(dst []float32) {
+	steps := len(t.starts)
+	for _, h := range histograms {
+		size := patchCells * h.bins
+		for cell := range timeCells {
+			// The cells share the steps evenly. A step that straddles two counts in both.
+			t.patch(dst[:size], h, cell*steps/timeCells, ((cell+1)*steps+timeCells-1)/timeCells)
+			dst = dst[size:]
+		}
 	}
+}
+
+// patch sets dst to the mean of the normalised patches of the steps from first up to end.
+func (t tube) patch(dst []float32, h histogram, first, end int) {
+	const across = cellBlocks * cellWidth
+	simd.RootShares(dst, t.level.cells[h.offset:], t.starts[first:end], across, across*t.level.cols, binFloor)
 }
 
 // shape fills dst with the x and y of equal parts of the track, without the camera's motion, over its length.

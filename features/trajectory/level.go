@@ -36,20 +36,24 @@ type level struct {
 	scale float32 // the nominal size of its pixels, in the frame's
 	zoom  point   // its pixels to one of the frame's
 
-	picture, dx, dy plane.Floats
-	u, v            plane.Floats // flow without the camera's, in the frame's pixels
+	picture plane.Floats
+	slope   field // of the picture that tracks are in, which during a step is the earlier one
+	// flow is at any resolution, and own is the flow without the camera's, at the picture's over flowShrink.
+	// Both are in the frame's pixels.
+	flow, own field
 	// cells holds, for each of the last few steps, the histograms of a cell at every block.
 	cells      []float32
 	cols, rows int // of cells in one step
 
 	tracks                  []*track
+	smoothed                field     // the slope along one row of the grid
 	corners                 []float32 // the strength of each point of the grid
 	taken                   []bool    // whether a track is near it
 	pictureSizer, flowSizer plane.Resampler
 }
 
-// newLevels returns the scales of a frame of w×h pixels, with room for the cells of so many steps.
-func newLevels(w, h, steps int) []*level {
+// newLevels returns the scales of a frame of w×h pixels, with room for the cells of the longest track.
+func newLevels(w, h int) []*level {
 	var levels []*level
 	for i := range mostLevels {
 		scale := math.Pow(math.Sqrt2, float64(i))
@@ -62,7 +66,7 @@ func newLevels(w, h, steps int) []*level {
 		l.picture = plane.New[float32](max(int(across)*blockSide, patchSide), max(int(down)*blockSide, patchSide))
 		l.zoom = point{float32(l.picture.W) / float32(w), float32(l.picture.H) / float32(h)}
 		l.cols, l.rows = l.picture.W/blockSide-cellBlocks+1, l.picture.H/blockSide-cellBlocks+1
-		l.cells = make([]float32, steps*l.rows*l.cols*cellWidth)
+		l.cells = make([]float32, mostSteps*l.rows*l.cols*cellWidth)
 		levels = append(levels, l)
 	}
 	return levels
@@ -75,27 +79,22 @@ func (l *level) see(image plane.Bytes) {
 	} else {
 		l.pictureSizer.Bytes(&l.picture, l.picture.W, l.picture.H, image, image.Bounds())
 	}
-	differentiate(&l.dx, &l.dy, l.picture)
 }
 
 // shrink takes the level's picture from a finer level.
 func (l *level) shrink(finer *level) {
 	l.pictureSizer.Floats(&l.picture, l.picture.W, l.picture.H, finer.picture, finer.picture.Bounds())
-	differentiate(&l.dx, &l.dy, l.picture)
 }
 
-// takeFlow takes the level's flow from a finer one.
-func (l *level) takeFlow(u, v plane.Floats) {
-	w, h := l.picture.W/flowShrink, l.picture.H/flowShrink
-	l.flowSizer.Floats(&l.u, w, h, u, u.Bounds())
-	l.flowSizer.Floats(&l.v, w, h, v, v.Bounds())
-}
-
-// subtract takes the camera's motion out of the flow.
-func (l *level) subtract(camera homography) {
+// compensate sets own from the flow and the camera's motion.
+func (l *level) compensate(camera homography) {
+	l.own.resample(&l.flowSizer, l.picture.W/flowShrink, l.picture.H/flowShrink, l.flow)
+	if camera == identity {
+		return
+	}
 	pitch := point{flowShrink / l.zoom.x, flowShrink / l.zoom.y}
-	for y := range l.u.H {
-		u, v := l.u.Row(y), l.v.Row(y)
+	for y := range l.own[0].H {
+		u, v := l.own[0].Row(y), l.own[1].Row(y)
 		for x := range u {
 			shift := camera.shift(point{(float32(x) + 0.5) * pitch.x, (float32(y) + 0.5) * pitch.y})
 			u[x] -= shift.x
@@ -104,42 +103,9 @@ func (l *level) subtract(camera homography) {
 	}
 }
 
-// flowAt interpolates the flow at a point of the frame.
-func (l *level) flowAt(p point) point {
-	x, fx := between(p.x*l.zoom.x/flowShrink-0.5, l.u.W)
-	y, fy := between(p.y*l.zoom.y/flowShrink-0.5, l.u.H)
-	at := func(i int) point { return point{l.u.Pix[i], l.v.Pix[i]} }
-	i := y*l.u.W + x
-	return blend(blend(at(i), at(i+1), fx), blend(at(i+l.u.W), at(i+l.u.W+1), fx), fy)
-}
-
-// between returns the first of the two samples, among n, that are nearest to a position, and how far on it lies.
-func between(position float32, n int) (int, float32) {
-	i := min(max(int(position), 0), n-2)
-	return i, position - float32(i)
-}
-
-func blend(a, b point, fraction float32) point { return a.plus(b.minus(a).times(fraction)) }
-
 // patch returns where in cells the patch round a point of the frame starts. At the frame's edge it moves inwards.
 func (l *level) patch(p point, slot int) int {
 	col := min(max(int(p.x*l.zoom.x/blockSide+0.5)-cellBlocks, 0), l.cols-1-cellBlocks)
 	row := min(max(int(p.y*l.zoom.y/blockSide+0.5)-cellBlocks, 0), l.rows-1-cellBlocks)
 	return ((slot*l.rows+row)*l.cols + col) * cellWidth
-}
-
-var difference = []float32{-1, 0, 1}
-
-// differentiate sets dx and dy to the differences between each pixel's neighbours, and to 0 where it lacks one.
-func differentiate(dx, dy *plane.Floats, src plane.Floats) {
-	w, n := src.W, len(src.Pix)
-	dx.Resize(w, src.H)
-	dy.Resize(w, src.H)
-	simd.Filter(dx.Pix[1:n-1], src.Pix, 1, difference)
-	simd.Filter(dy.Pix[w:n-w], src.Pix, w, difference)
-	for i := 0; i < n; i += w {
-		dx.Pix[i], dx.Pix[i+w-1] = 0, 0
-	}
-	clear(dy.Pix[:w])
-	clear(dy.Pix[n-w:])
 }

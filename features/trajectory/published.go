@@ -17,11 +17,17 @@ const (
 	relativeXColumn
 	relativeYColumn
 	relativeTColumn
-	shapeColumn
+	leadingColumns
 )
 
-// publishedSide bounds the memory that the papers' setting takes, at about 300 MB.
-const publishedSide = 720
+const (
+	// publishedSide bounds the memory that the papers' setting takes, at about 300 MB.
+	publishedSide = 720
+	// A track is still if it spreads less than stillSpread pixels both ways, or if
+	// no step is longer than cameraStep pixels once the camera's motion is taken out.
+	stillSpread = 1.7320508 // √3
+	cameraStep  = 1
+)
 
 // published is the papers' setting, for a clip of so many frames.
 type published struct {
@@ -32,13 +38,15 @@ type published struct {
 func (published) reading() video.Options { return video.Options{MaxSide: publishedSide} }
 
 func (published) layout() encode.Layout {
-	l := encode.Layout{Width: shapeColumn, X: relativeXColumn, Y: relativeYColumn}
+	l := encode.Layout{Width: leadingColumns, X: relativeXColumn, Y: relativeYColumn}
 	addChannel(&l, "shape", 2*mostSteps)
 	for _, h := range histograms {
 		addChannel(&l, h.name, h.size())
 	}
 	return l
 }
+
+func (published) newFlow() flowSource { return new(expansionFlow) }
 
 func (published) steps(float64) (int, float32) { return mostSteps, 1 }
 
@@ -47,12 +55,12 @@ func (p published) describe(d *describer, l *level, t *track, whole bool) {
 		return
 	}
 	s := t.summarise()
-	still := max(s.spread.x, s.spread.y) < stillSpread*l.scale || (p.compensate && s.ownLongest <= cameraStep*l.scale)
-	if still || s.astray(l.scale) {
+	still := max(s.spread.x, s.spread.y) < stillSpread || (p.compensate && s.ownLongest <= cameraStep)
+	if still || s.astray(1) {
 		return
 	}
 	source := max(float32(d.frame.SourceH)/d.size.y, 1) // the clip's own pixels to one of the frame's
-	row := d.newRow()
+	row := d.row
 	row[endFrameColumn] = float32(d.frame.Index)
 	row[meanXColumn], row[meanYColumn] = s.mean.x*source, s.mean.y*source
 	row[spreadXColumn], row[spreadYColumn] = s.spread.x*source, s.spread.y*source
@@ -62,11 +70,7 @@ func (p published) describe(d *describer, l *level, t *track, whole bool) {
 	if p.frames > 0 {
 		row[relativeTColumn] = min((float32(d.frame.Index)-mostSteps/2.0)/float32(p.frames), 1)
 	}
-	t.shape(row[shapeColumn:][:2*mostSteps], s.ownLength)
-	row = row[shapeColumn+2*mostSteps:]
-	tube := d.tube(l, t)
-	for _, h := range histograms {
-		tube.read(row, h)
-		row = row[h.size():]
-	}
+	t.shape(row[leadingColumns:][:2*mostSteps], s.ownLength)
+	d.tube(l, t).read(row[leadingColumns+2*mostSteps:])
+	d.keepRow()
 }

@@ -1,28 +1,24 @@
 package trajectory
 
-import "math"
-
-// The papers' limits, in a level's pixels.
 const (
 	mostSteps = 15
-	// A track is still if it spreads less than stillSpread both ways, and astray if more than wildSpread either way.
-	stillSpread = 1.7320508 // √3
-	wildSpread  = 50
-	// A step longer than jumpLength that is more than jumpShare of the path is a fault of the flow.
+	// A track is astray if it spreads more than wildSpread pixels either way, or if one
+	// step is longer than jumpLength pixels and is more than jumpShare of the path.
+	wildSpread = 50
 	jumpLength = 20
 	jumpShare  = 0.7
-	// cameraStep is the longest step that is put down to an error in the camera's motion.
-	cameraStep = 1
 )
 
 // track is a point followed through the frames, in the frame's pixels.
 type track struct {
 	head  point // where it is now
 	steps int
-	path  [mostSteps]struct {
-		from point
-		move point // without the camera's motion
-	}
+	path  [mostSteps]step
+}
+
+type step struct {
+	from point
+	move point // without the camera's motion
 }
 
 // summary describes a whole track, in the frame's pixels.
@@ -49,16 +45,15 @@ func (t *track) summarise() (s summary) {
 	}
 	places := float32(t.steps + 1)
 	s.mean = sum.times(1 / places)
-	squares := func(p point) point { p = p.minus(s.mean); return point{p.x * p.x, p.y * p.y} }
-	sum = squares(t.head)
+	sum = t.head.minus(s.mean).squares()
 	for _, step := range t.path[:t.steps] {
-		sum = sum.plus(squares(step.from))
+		sum = sum.plus(step.from.minus(s.mean).squares())
 	}
-	s.spread = point{float32(math.Sqrt(float64(sum.x / places))), float32(math.Sqrt(float64(sum.y / places)))}
+	s.spread = sum.times(1 / places).roots()
 	return s
 }
 
-// astray reports whether the flow has lost the point, at a level of the given scale.
+// astray reports whether the flow has lost the point, with the limits multiplied by scale.
 func (s summary) astray(scale float32) bool {
 	return max(s.spread.x, s.spread.y) > wildSpread*scale || (s.longest > jumpLength*scale && s.longest > jumpShare*s.length)
 }

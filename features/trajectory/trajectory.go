@@ -8,7 +8,6 @@ package trajectory
 
 import (
 	"example.com/kinema/features/encode"
-	"example.com/kinema/features/flow"
 	"example.com/kinema/features/video"
 	"example.com/kinema/learn/matrix"
 )
@@ -22,6 +21,8 @@ type Options struct {
 	Published bool `json:"published,omitempty"`
 	// Uncompensated leaves the camera's motion in the flow.
 	Uncompensated bool `json:"uncompensated,omitempty"`
+	// Sided tells a movement from its mirror image, for classes such as "left" and "right". The papers' rows always do.
+	Sided bool `json:"sided,omitempty"`
 	// Frames is the clip's length, for the papers' column of relative time. With 0 that column is 0.
 	Frames int `json:"frames,omitempty"`
 }
@@ -32,7 +33,10 @@ func Published(compensate bool, frames int) Options {
 }
 
 func (o Options) style() style {
-	return published{frames: o.Frames, compensate: !o.Uncompensated}
+	if o.Published {
+		return published{frames: o.Frames, compensate: !o.Uncompensated}
+	}
+	return &recognition{sided: o.Sided}
 }
 
 // Reading returns how a clip is to be read.
@@ -43,9 +47,7 @@ func (o Options) Layout() encode.Layout { return o.style().layout() }
 
 // Start returns a describer for one clip, which hands rows to emit as tracks end.
 func (o Options) Start(emit func(rows matrix.Dense)) encode.Describer {
-	rows := matrix.New(batchRows, o.Layout().Width)
-	rows.Rows = 0
-	return &describer{style: o.style(), compensate: !o.Uncompensated, emit: emit, flow: flow.Dense{Quality: flow.Fast}, rows: rows}
+	return &describer{style: o.style(), compensate: !o.Uncompensated, emit: emit, row: make([]float32, o.Layout().Width)}
 }
 
 // addChannel puts a channel at the end of a row.

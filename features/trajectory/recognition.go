@@ -1,0 +1,149 @@
+package trajectory
+
+import (
+	"math"
+
+	"example.com/kinema/features/encode"
+	"example.com/kinema/features/flow"
+	"example.com/kinema/features/plane"
+	"example.com/kinema/features/video"
+	"example.com/kinema/internal/simd"
+)
+
+const (
+	// Clips are brought down to this short side and rate, and speeds are in pixels a frame at this rate.
+	usualSide, usualRate = 240, 30
+	// Below slowestRate and above fastestRate, frames are taken to come at those rates.
+	slowestRate, fastestRate = 6, 120
+	// A track that the clip's end cuts short is kept if it has taken one step in shortestShare.
+	shortestShare = 3
+	// A track moves if one of its steps is longer than leastStep, in its level's pixels.
+	leastStep = 0.5
+	// One still track in stillSample is kept. It is prime, so as not to keep in step with the grid.
+	stillSample = 7
+	// shapeParts is how many equal parts a track's shape has, however many steps it took.
+	shapeParts = 10
+	// appearanceSize is that of one HOG patch.
+	appearanceSize = patchCells * simd.Octants
+)
+
+// The columns of a row for recognition.
+const (
+	xColumn = iota
+	yColumn
+	focusXColumn
+	focusYColumn
+	movingColumn
+	appearanceColumn
+	shapeColumn      = appearanceColumn + appearanceSize
+	histogramsColumn = shapeColumn + 2*shapeParts
+)
+
+// The encoding, as chosen by cross-validation.
+const (
+	gaussians        = 128
+	placeWeight      = 2
+	appearanceWeight = 0.7
+)
+
+// recognition is the setting for telling actions apart.
+type recognition struct {
+	sided bool
+	still int // tracks so far
+}
+
+func (*recognition) reading() video.Options {
+	return video.Options{MaxSide: usualSide, Rate: usualRate}
+}
+
+func (*recognition) newFlow() flowSource { return &sharedFlow{dense: flow.Dense{Quality: flow.Fast}} }
+
+func (*recognition) layout() encode.Layout {
+	l := encode.Layout{Width: appearanceColumn, X: xColumn, Y: yColumn}
+	addChannel(&l, "appearance", appearanceSize)
+	addChannel(&l, "shape", 2*shapeParts)
+	for _, h := range histograms {
+		addChannel(&l, h.name, h.size())
+	}
+	for i := range l.Channels {
+		c := &l.Channels[i]
+		c.Fisher = encode.Plan{Size: gaussians, Extra: []int{xColumn, yColumn, focusXColumn, focusYColumn}, ExtraWeight: placeWeight}
+		if c.Offset == appearanceColumn {
+			c.Weight, c.Fisher.Dimensions = appearanceWeight, appearanceSize*3/4
+		} else {
+			c.Only = &encode.Match{Column: movingColumn, Value: 1}
+		}
+	}
+	return l
+}
+
+// steps makes a track last half a second where the frames allow, and speeds those at the usual rate.
+func (*recognition) steps(interval float64) (int, float32) {
+	frames := min(max(interval, 1.0/fastestRate), 1.0/slowestRate) * usualRate
+	return min(int(math.Round(mostSteps/frames)), mostSteps), float32(1 / frames)
+}
+
+func (r *recognition) describe(d *describer, l *level, t *track, _ bool) {
+	if t.steps < min(d.steps/shortestShare, d.step) {
+		return
+	}
+	s := t.summarise()
+	if s.astray(l.scale) {
+		return
+	}
+	moving := s.ownLongest*d.pace > leastStep*l.scale
+	if !moving {
+		if r.still++; r.still%stillSample != 1 {
+			return
+		}
+	}
+	row, tube := d.row, d.tube(l, t)
+	clear(row)
+	place := s.mean.over(d.size)
+	relative := d.focus.relative(place, d.step-t.steps, d.step)
+	row[xColumn], row[yColumn], row[focusXColumn], row[focusYColumn] = place.x, place.y, relative.x, relative.y
+	tube.patch(row[appearanceColumn:shapeColumn], hog, 0, t.steps)
+	if moving {
+		row[movingColumn] = 1
+		t.shape(row[shapeColumn:histogramsColumn], s.ownLength)
+		tube.read(row[histogramsColumn:])
+	}
+	d.keepRow()
+	if !r.sided {
+		mirror(row)
+		d.keepRow()
+	}
+}
+
+// mirror turns a row into that of the clip seen in a mirror. With both, an action need not be learnt both ways round.
+func mirror(row []float32) {
+	row[xColumn], row[focusXColumn] = 1-row[xColumn], -row[focusXColumn]
+	hog.mirror(row[appearanceColumn:shapeColumn])
+	for x := shapeColumn; x < histogramsColumn; x += 2 {
+		row[x] = -row[x]
+	}
+	row = row[histogramsColumn:]
+	for _, h := range histograms {
+		h.mirror(row[:h.size()])
+		row = row[h.size():]
+	}
+}
+
+// sharedFlow solves the flow once, and shrinks it for each coarser level.
+type sharedFlow struct {
+	dense  flow.Dense
+	shrunk [mostLevels]field
+	sizers [mostLevels]plane.Resampler
+}
+
+func (s *sharedFlow) next(image plane.Bytes, levels []*level, _ bool) {
+	whole, ok := s.dense.Next(image)
+	if !ok {
+		return
+	}
+	finer := field{whole.U, whole.V}
+	for i, l := range levels {
+		s.shrunk[i].resample(&s.sizers[i], l.picture.W/flowShrink, l.picture.H/flowShrink, finer)
+		l.flow, finer = s.shrunk[i], s.shrunk[i]
+	}
+}

@@ -18,7 +18,7 @@ import (
 const MaxRows = 8192
 
 const (
-	// defaultRounds is few because the first rounds gain most of what can be gained, and each costs as much as the last.
+	// defaultRounds keeps a fit on several hundred wide histograms to a few seconds.
 	defaultRounds = 4
 	// defaultActive keeps a sample's z step within a core's cache.
 	defaultActive = 256

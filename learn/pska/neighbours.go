@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// defaultTau is the least that cost no accuracy on clean histograms and tables.
+	// defaultTau was chosen by cross-validation: less loses accuracy on clean data, and more wins back less from spikes.
 	defaultTau = 3
 	// leastLimit bounds the limit from the neighbours, as a share of that from the median. With few
 	// columns neighbours are very close, and a wild row would otherwise come out close to every other.

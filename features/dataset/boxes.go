@@ -12,11 +12,7 @@ var boxColumns = []string{"path", "frame", "x", "y", "width", "height"}
 // height. Paths are relative to the file, and x and y are the top left corner.
 // A frame with no row, or with those four cells empty, has no box.
 func LoadBoxes(location string) (Boxes, error) {
-	t, err := openTable(location, boxColumns, nil)
-	if err != nil {
-		return nil, err
-	}
-	return t.boxes()
+	return readTable(location, boxColumns, nil, (*table).boxes)
 }
 
 func (t *table) boxes() (Boxes, error) {
@@ -30,17 +26,17 @@ func (t *table) boxes() (Boxes, error) {
 		}
 		box := plane.Rect{X: pixels("x"), Y: pixels("y"), W: pixels("width"), H: pixels("height")}
 		if box.W <= 0 || box.H <= 0 {
-			t.fail("width and height must be above 0; leave out a frame that has no figure")
+			t.Fail("width and height must be above 0; leave out a frame that has no figure")
 		}
 		if earlier, ok := boxes[path][frame]; ok && earlier != box {
-			t.fail("frame %d of %s already has another box", frame, name)
+			t.Fail("frame %d of %s already has another box", frame, name)
 		}
 		if boxes[path] == nil {
 			boxes[path] = map[int]plane.Rect{}
 		}
 		boxes[path][frame] = box
 	}
-	if err := t.finish(); err != nil {
+	if err := t.Finish(); err != nil {
 		return nil, err
 	}
 	return boxes, nil

@@ -10,12 +10,8 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
-	"unicode"
 
-	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
-
+	"example.com/kinema/internal/sheet"
 	"example.com/kinema/internal/store"
 )
 
@@ -25,7 +21,7 @@ const maxRows = 1_000_000
 
 // Row is one labelled example.
 type Row struct {
-	Path  string // Absolute: a clip, a folder of frames or an image.
+	Path  string // Absolute: a clip, a folder of frames or an image. Empty in a feature table.
 	Name  string // As the manifest has it, or relative to the data folder. For output.
 	Label string
 	Group string // Rows of one group never straddle a split.
@@ -36,7 +32,7 @@ type Row struct {
 
 // place says where the user finds the row.
 func (r Row) place() string {
-	if r.Line > 0 {
+	if r.Line > 0 && r.Path != "" {
 		return fmt.Sprintf("line %d (%s)", r.Line, r.Name)
 	}
 	return r.Name
@@ -64,11 +60,11 @@ type Options struct {
 // class, either directly or within "train" and "test".
 func Load(location string, o Options) (*Set, error) {
 	if err := store.CheckLocal(location); err != nil {
-		return nil, worded(err)
+		return nil, sheet.Worded(err)
 	}
 	info, err := os.Stat(location)
 	if err != nil {
-		return nil, worded(err)
+		return nil, sheet.Worded(err)
 	}
 	read := readManifest
 	if info.IsDir() {
@@ -86,13 +82,22 @@ func Load(location string, o Options) (*Set, error) {
 
 // complete does what is the same for folders and manifests.
 func (s *Set) complete(o Options) error {
-	if err := checkLabels(s.Rows); err != nil {
-		return err
-	}
 	if err := s.assignGroups(o.GroupPattern); err != nil {
 		return err
 	}
-	return CheckDisjoint(s.Split())
+	return Settle(s.Rows)
+}
+
+// Settle does for rows from elsewhere what Load does for its own. It joins groups
+// whose names differ only by slips of typing, and refuses labels that differ
+// so, and test rows that are not disjoint from the training rows.
+func Settle(rows []Row) error {
+	if err := checkLabels(rows); err != nil {
+		return err
+	}
+	joinGroups(rows)
+	train, test := partition(rows, func(r Row) bool { return r.Test })
+	return CheckDisjoint(train, test)
 }
 
 // Split returns the training rows and the test rows, each in the set's order.
@@ -127,11 +132,14 @@ func checkLabels(rows []Row) error {
 		file string
 		part Range
 	}
-	bySpelling, byExample := map[string]Row{}, map[example]Row{}
+	bySpelling, byExample, fold := map[string]Row{}, map[example]Row{}, remembered(sheet.Folded)
 	for _, row := range rows {
-		if first := firstWith(bySpelling, folded(row.Label), row); first.Label != row.Label {
+		if first := firstWith(bySpelling, fold(row.Label), row); first.Label != row.Label {
 			return fmt.Errorf("%s: the label %q differs only in case, spacing or a full stop from %q at %s; spell them alike, or rename one",
 				row.place(), row.Label, first.Label, first.place())
+		}
+		if row.Path == "" {
+			continue
 		}
 		if first := firstWith(byExample, example{realPath(row.Path), row.Range}, row); first.Label != row.Label {
 			return fmt.Errorf("%s: labelled %q, but the same clip and range is labelled %q at %s",
@@ -149,23 +157,15 @@ func firstWith[K comparable](seen map[K]Row, key K, row Row) Row {
 	return seen[key]
 }
 
-// blank reports whether a character leaves no mark, like a space or a zero-width joiner.
-func blank(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
-
-// folded returns what is left of a name without the slips of typing: its case,
-// its spacing, the width of its letters and a final full stop.
-func folded(name string) string {
-	unspaced := strings.Join(strings.FieldsFunc(norm.NFKC.String(name), blank), "")
-	return strings.TrimSuffix(cases.Fold().String(unspaced), ".")
-}
-
-// splitNamed reads the name of a split, in a cell or on a folder.
-func splitNamed(name string) (test, ok bool) {
-	switch folded(name) {
-	case "train", "training":
-		return false, true
-	case "test", "testing":
-		return true, true
+// remembered returns f, computed once for each name.
+func remembered(f func(string) string) func(string) string {
+	results := map[string]string{}
+	return func(name string) string {
+		result, seen := results[name]
+		if !seen {
+			result = f(name)
+			results[name] = result
+		}
+		return result
 	}
-	return false, false
 }

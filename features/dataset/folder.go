@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"example.com/kinema/internal/sheet"
 )
 
 // folderReader turns a tree of folders into a set.
@@ -27,7 +29,7 @@ const (
 func readFolder(location string) (*Set, error) {
 	root, err := absolute(location)
 	if err != nil {
-		return nil, worded(err)
+		return nil, sheet.Worded(err)
 	}
 	top, err := new(walker).walk(root)
 	if err != nil {
@@ -37,7 +39,7 @@ func readFolder(location string) (*Set, error) {
 	r.noteOutsideClasses(top)
 	if r.set.HasSplit {
 		for _, split := range top.folders {
-			test, ok := splitNamed(split.name())
+			test, ok := sheet.SplitNamed(split.name())
 			if !ok {
 				return nil, fmt.Errorf("%s: the folder %q is neither train nor test; move it, or list the clips in a manifest",
 					location, split.name())
@@ -60,8 +62,8 @@ func readFolder(location string) (*Set, error) {
 func holdsSplits(top *folder) bool {
 	splits := 0
 	for _, sub := range top.folders {
-		_, ok := splitNamed(sub.name())
-		if ok || slices.Contains([]string{"val", "valid", "validation"}, folded(sub.name())) {
+		_, ok := sheet.SplitNamed(sub.name())
+		if ok || slices.Contains([]string{"val", "valid", "validation"}, sheet.Folded(sub.name())) {
 			splits++
 		}
 	}
@@ -77,7 +79,7 @@ func (r folderReader) addClasses(parent *folder, test bool) {
 		r.noteWithinClass(class)
 		label := norm.NFC.String(class.name())
 		for _, path := range examples {
-			r.set.Rows = append(r.set.Rows, Row{Path: path, Name: r.nameOf(path), Label: strings.TrimFunc(label, blank), Test: test})
+			r.set.Rows = append(r.set.Rows, Row{Path: path, Name: r.nameOf(path), Label: sheet.Trim(label), Test: test})
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -79,12 +80,21 @@ func TestLinks(t *testing.T) {
 
 func TestInputs(t *testing.T) {
 	t.Chdir(tree(t, "all/z.avi", "all/frames/1.png", "all/b/c.mp4", "all/notes.txt", "none/notes.txt"))
-	inputs, err := Inputs([]string{"missing.avi", "all", "./all/frames", "all/notes.txt"})
+	inputs, err := Inputs([]string{"missing.avi", "all", "./all/frames", "all/notes.txt"}, false)
 	must(t, err)
 	for i := range inputs {
 		inputs[i] = filepath.ToSlash(inputs[i])
 	}
 	equal(t, inputs, []string{"missing.avi", "all/b/c.mp4", "all/frames", "all/z.avi", "./all/frames", "all/notes.txt"})
-	_, err = Inputs([]string{"none"})
+	_, err = Inputs([]string{"none"}, false)
 	refused(t, err, "none: no clips")
+}
+
+func TestInputsOfAnImageModel(t *testing.T) {
+	t.Chdir(tree(t, "all/z.JPG", "all/b/2.png", "all/b/1.png", "all/c.mp4", "clips/c.mp4"))
+	inputs, err := Inputs([]string{"all", "missing.png"}, true)
+	must(t, err)
+	equal(t, filepath.ToSlash(strings.Join(inputs, " ")), "all/b/1.png all/b/2.png all/z.JPG missing.png")
+	_, err = Inputs([]string{"clips"}, true)
+	refused(t, err, "clips: no images")
 }

@@ -8,6 +8,8 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"slices"
+
+	"example.com/kinema/internal/sheet"
 )
 
 // assignGroups gives every row its group: from the pattern, or else as the
@@ -16,9 +18,7 @@ func (s *Set) assignGroups(pattern string) error {
 	switch {
 	case pattern != "":
 		s.Grouping = "the pattern " + pattern
-		if err := groupByPattern(s.Rows, pattern); err != nil {
-			return err
-		}
+		return groupByPattern(s.Rows, pattern)
 	case s.Rows[0].Group != "":
 		s.Grouping = "the group column"
 	default:
@@ -26,18 +26,20 @@ func (s *Set) assignGroups(pattern string) error {
 		for i := range s.Rows {
 			s.Rows[i].Group = realPath(s.Rows[i].Path)
 		}
-		return nil
-	}
-	// "Ann" and "ann" become one group: joining too much is safe, and parting them leaks.
-	spelling := map[string]string{}
-	for _, row := range s.Rows {
-		key := folded(row.Group)
-		spelling[key] = max(spelling[key], row.Group)
-	}
-	for i := range s.Rows {
-		s.Rows[i].Group = spelling[folded(s.Rows[i].Group)]
 	}
 	return nil
+}
+
+// joinGroups makes "Ann" and "ann" one group: joining too much is safe, and parting them leaks.
+func joinGroups(rows []Row) {
+	keys, spelling := make([]string, len(rows)), map[string]string{}
+	for i, row := range rows {
+		keys[i] = groupKey(row)
+		spelling[keys[i]] = max(spelling[keys[i]], row.Group)
+	}
+	for i := range rows {
+		rows[i].Group = spelling[keys[i]]
+	}
 }
 
 func groupByPattern(rows []Row, pattern string) error {
@@ -59,11 +61,15 @@ func groupByPattern(rows []Row, pattern string) error {
 // CheckDisjoint returns an error if a score on the test rows would be inflated:
 // if they share a group with the training rows, or any stretch of one file.
 func CheckDisjoint(train, test []Row) error {
+	if len(test) == 0 {
+		return nil
+	}
 	byGroup, byFile := map[string]Row{}, map[string][]Row{}
 	for _, row := range train {
 		firstWith(byGroup, groupKey(row), row)
-		file := realPath(row.Path)
-		byFile[file] = append(byFile[file], row)
+		if file := realPath(row.Path); file != "" {
+			byFile[file] = append(byFile[file], row)
+		}
 	}
 	for _, row := range test {
 		file := realPath(row.Path)
@@ -73,7 +79,7 @@ func CheckDisjoint(train, test []Row) error {
 			}
 		}
 		other, shared := byGroup[groupKey(row)]
-		if shared && row.Group == file {
+		if shared && file != "" && row.Group == file {
 			return fmt.Errorf("test row %s and training row %s come from one file; if they are independent, say so in a group column",
 				row.place(), other.place())
 		}
@@ -84,12 +90,12 @@ func CheckDisjoint(train, test []Row) error {
 	return nil
 }
 
-// groupKey compares groups across sets as assignGroups does within one.
+// groupKey is equal for rows of one group, however its name was typed.
 func groupKey(row Row) string {
 	if row.Group == realPath(row.Path) {
 		return row.Group
 	}
-	return folded(row.Group)
+	return sheet.Folded(row.Group)
 }
 
 // heldShare leaves most groups to learn from, and enough to estimate on.
@@ -102,8 +108,7 @@ const heldShare = 0.25
 // The choice depends on the seed, but not on the rows' order or on where the
 // data set lies. Both results keep the rows' order.
 func HoldOut(rows []Row, seed uint64) (fit, held []Row) {
-	groups := groupsOf(rows)
-	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
+	groups := shuffledGroups(rows, seed)
 
 	total, taken := map[string]int{}, map[string]int{} // Groups that have each class: all, and held.
 	for _, g := range groups {
@@ -142,25 +147,28 @@ func HoldOut(rows []Row, seed uint64) (fit, held []Row) {
 type group struct {
 	name     string
 	classes  []string
+	rows     []int
 	firstRow string // The least of its rows' names.
 }
 
-// groupsOf returns the groups in the order of their rows' names. Their own
+// shuffledGroups shuffles the groups from the order of their rows' names. Their own
 // names may be absolute paths, which change when a data set is moved.
-func groupsOf(rows []Row) []*group {
+func shuffledGroups(rows []Row, seed uint64) []*group {
 	byName := map[string]*group{}
-	for _, row := range rows {
+	for i, row := range rows {
 		g := byName[row.Group]
 		if g == nil {
 			g = &group{name: row.Group, firstRow: portable(row.Name)}
 			byName[row.Group] = g
 		}
-		g.firstRow = min(g.firstRow, portable(row.Name))
+		g.firstRow, g.rows = min(g.firstRow, portable(row.Name)), append(g.rows, i)
 		if !slices.Contains(g.classes, row.Label) {
 			g.classes = append(g.classes, row.Label)
 		}
 	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b *group) int {
+	groups := slices.SortedFunc(maps.Values(byName), func(a, b *group) int {
 		return cmp.Or(cmp.Compare(a.firstRow, b.firstRow), cmp.Compare(a.name, b.name))
 	})
+	rand.New(rand.NewPCG(seed, 0)).Shuffle(len(groups), func(i, j int) { groups[i], groups[j] = groups[j], groups[i] })
+	return groups
 }

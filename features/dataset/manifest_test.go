@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -196,7 +197,7 @@ func FuzzTables(f *testing.F) {
 	f.Add([]byte(boxHeader + "a.avi,0,1.5,2,3,4\n"))
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if table, err := parseTable("data.csv", dir, text, manifestColumns, optionalManifestColumns); err == nil {
+		if table, err := parseTable("data.csv", dir, bytes.NewReader(text), manifestColumns, optionalManifestColumns); err == nil {
 			if set, err := table.manifest(); err == nil {
 				for _, row := range set.Rows {
 					if r := row.Range; row.Label == "" || !filepath.IsAbs(row.Path) || r.Start < 0 || !r.Contains(r.StartFrame, r.Start) {
@@ -205,7 +206,7 @@ func FuzzTables(f *testing.F) {
 				}
 			}
 		}
-		if table, err := parseTable("boxes.csv", dir, text, boxColumns, nil); err == nil {
+		if table, err := parseTable("boxes.csv", dir, bytes.NewReader(text), boxColumns, nil); err == nil {
 			boxes, _ := table.boxes()
 			for _, clip := range boxes {
 				for frame, box := range clip {

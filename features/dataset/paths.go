@@ -1,9 +1,6 @@
 package dataset
 
 import (
-	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,6 +36,9 @@ func climbs(path string) bool { return strings.HasPrefix(filepath.Clean(path), "
 
 // realPath returns a path without links, which identifies a file. A missing file keeps its path.
 func realPath(path string) string {
+	if path == "" {
+		return ""
+	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
@@ -70,12 +70,4 @@ func spelledOnDisk(path string) string {
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-// worded turns a system error into "file: cause", without the system call's name.
-func worded(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return fmt.Errorf("%s: %w", pathErr.Path, pathErr.Err)
-	}
-	return err
 }

@@ -9,12 +9,15 @@ import (
 	"strings"
 
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/sheet"
 )
 
 // Inputs expands the inputs of a prediction, in their order. A file stays as it
 // is, even a missing one, and so does a folder of frames. Any other folder
 // becomes the clips under it, sorted; it is an error if there are none.
-func Inputs(args []string) ([]string, error) {
+//
+// With images, for a model of still images, every folder becomes the images under it.
+func Inputs(args []string, images bool) ([]string, error) {
 	var inputs []string
 	for _, arg := range args {
 		if info, err := os.Stat(arg); err != nil || !info.IsDir() {
@@ -25,11 +28,15 @@ func Inputs(args []string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		clips := tree.clips()
-		if len(clips) == 0 {
-			return nil, fmt.Errorf("%s: no clips or frames in this folder", arg)
+		list, wanted := tree.clips, "clips or frames"
+		if images {
+			list, wanted = tree.stills, "images"
 		}
-		inputs = append(inputs, clips...)
+		found := list()
+		if len(found) == 0 {
+			return nil, fmt.Errorf("%s: no %s in this folder", arg, wanted)
+		}
+		inputs = append(inputs, found...)
 	}
 	return inputs, nil
 }
@@ -61,6 +68,16 @@ func (f *folder) clips() []string {
 	return clips
 }
 
+// stills returns the images in and under f, sorted.
+func (f *folder) stills() []string {
+	images := slices.Clone(f.images)
+	for _, sub := range f.folders {
+		images = append(images, sub.stills()...)
+	}
+	slices.Sort(images)
+	return images
+}
+
 // walker lists a tree of folders. It follows links, except into a folder that it is already within.
 type walker struct {
 	within []fs.FileInfo
@@ -76,7 +93,7 @@ func (w *walker) walk(path string) (*folder, error) {
 	found := &folder{path: path}
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, worded(err)
+		return nil, sheet.Worded(err)
 	}
 	if slices.ContainsFunc(w.within, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
 		return found, nil
@@ -86,7 +103,7 @@ func (w *walker) walk(path string) (*folder, error) {
 
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		return nil, worded(err)
+		return nil, sheet.Worded(err)
 	}
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), ".") || slices.Contains(systemNames, entry.Name()) {

@@ -1,4 +1,4 @@
-// Package npy reads and writes float32 arrays in NumPy's .npy format.
+// Package npy writes float32 arrays in NumPy's .npy format, and reads arrays of numbers or strings.
 package npy
 
 import (
@@ -53,21 +53,31 @@ func writeValues(w io.Writer, values []float32) error {
 	return nil
 }
 
-// Read returns the values of a float32 array, which must have the given shape.
-func Read(r io.Reader, shape ...int) (values []float32, err error) {
+var errDamaged = errors.New("its header is damaged")
+
+func readHeader(r io.Reader) (header npyio.Header, err error) {
 	// npyio indexes into a header without checking it.
 	defer func() {
 		if recover() != nil {
-			err = errors.New("its header is damaged")
+			err = errDamaged
 		}
 	}()
 	reader, err := npyio.NewReader(r)
 	if err != nil {
+		return header, err
+	}
+	return reader.Header, nil
+}
+
+// Read returns the values of a float32 array, which must have the given shape.
+func Read(r io.Reader, shape ...int) ([]float32, error) {
+	header, err := readHeader(r)
+	if err != nil {
 		return nil, err
 	}
-	if d := reader.Header.Descr; d.Type != "'<f4'" || d.Fortran || !slices.Equal(d.Shape, shape) {
+	if d := header.Descr; d.Type != "'<f4'" || d.Fortran || !slices.Equal(d.Shape, shape) {
 		return nil, fmt.Errorf("it holds %s of shape %v, not '<f4' of shape %v in C order", d.Type, d.Shape, shape)
 	}
-	values = make([]float32, Size(shape))
+	values := make([]float32, Size(shape))
 	return values, binary.Read(r, binary.LittleEndian, values)
 }

@@ -59,7 +59,7 @@ func (a *app) runPrediction(ctx context.Context, run string, args []string, boxe
 	if err != nil {
 		return err
 	}
-	inputs, err := dataset.Inputs(args)
+	inputs, err := dataset.Inputs(args, false)
 	if err != nil {
 		return err
 	}

@@ -173,7 +173,7 @@ func fromHalf(word uint64) float64 {
 	sign, exponent, fraction := word>>15, word>>10&0x1f, word&0x3ff
 	switch exponent {
 	case 0: // Subnormal: a count of steps of 2⁻²⁴.
-		return math.Copysign(float64(fraction)*0x1p-24, -float64(sign))
+		return math.Float64frombits(sign<<63 | math.Float64bits(float64(fraction)*0x1p-24))
 	case 0x1f:
 		exponent = 0x7ff
 	default:

@@ -28,8 +28,20 @@ var thousandsForm = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
 // decimalMark settles whether a number such as 1,250 has a decimal mark or a
 // thousands separator, by the way the table's other numbers are written.
 type decimalMark struct {
-	proven bool  // Some number, such as 2,5, can only be read with it as a decimal mark.
-	doubt  error // The first number that needs that proof.
+	proven  bool  // Some number, such as 2,5, can only be read with it as a decimal mark.
+	doubt   error // The first number that needs that proof.
+	assumed error // The first that needs it only if the other mark is proven.
+}
+
+// check returns the fault of a number that is still in doubt once the table is read.
+func (m decimalMark) check(other decimalMark) error {
+	switch {
+	case m.proven:
+		return nil
+	case m.doubt == nil && other.proven:
+		return m.assumed
+	}
+	return m.doubt
 }
 
 // Number reads a cell of the current row as ParseNumber does. If it may also be
@@ -52,11 +64,15 @@ func (r *Reader) Number(column, cell string) (value float64, ok bool) {
 // the mark goes with the separator, and that the number is not like 1.000, which
 // nobody would type for 1.
 func (r *Reader) noteMark(mark *decimalMark, customary bool, column, cell string) {
+	first := &mark.doubt
+	if customary {
+		first = &mark.assumed
+	}
 	switch {
 	case !thousandsForm.MatchString(cell):
 		mark.proven = true
-	case !customary && mark.doubt == nil:
-		mark.doubt = ErrorAt(r.Location, r.Line, "%s %q may be a decimal or be in thousands; write %s0 or %s",
+	case *first == nil:
+		*first = ErrorAt(r.Location, r.Line, "%s %q may be a decimal or be in thousands; write %s0 or %s",
 			column, cell, cell, strings.NewReplacer(",", "", ".", "").Replace(cell))
 	}
 }

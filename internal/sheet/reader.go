@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -15,7 +16,7 @@ const Separators = ",;\t"
 
 const (
 	maxTopLines  = 100      // Room for any title and notes above the header.
-	maxTopBytes  = 4 << 20  // Lines long enough to fill this are rows, not titles.
+	maxTopBytes  = 1 << 19  // Lines long enough to fill this are rows, not titles.
 	minTopLines  = 4        // A title, a header and two rows, however long.
 	maxSpanBytes = 64 << 10 // How far a quoted cell may run on from its line in the search for the header.
 )
@@ -144,12 +145,7 @@ func (r *Reader) Finish() error {
 	case r.rows == 0:
 		return fmt.Errorf("%s: no rows below the header", r.Location)
 	}
-	for _, mark := range []decimalMark{r.point, r.comma} {
-		if mark.doubt != nil && !mark.proven {
-			return mark.doubt
-		}
-	}
-	return nil
+	return cmp.Or(r.point.check(r.comma), r.comma.check(r.point))
 }
 
 // Fail records a fault of the current row, unless there is an earlier one.

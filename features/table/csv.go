@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,6 +17,9 @@ func (t *Table) readCSV(s source, top *sheet.Top, like *Columns) error {
 	}
 	if start.titled {
 		t.note("the table begins on line %d; the lines above are left out", start.line+1)
+	}
+	if start.header != nil && countNumeric(start.header) == len(start.header) {
+		t.note("line %d is taken for the columns' names, not for a row", start.line+1)
 	}
 	reader := top.From(start.line, start.separator)
 	var cells layout
@@ -41,8 +45,9 @@ func (t *Table) readCSV(s source, top *sheet.Top, like *Columns) error {
 func countRows(s source, start start, columns int) (int, error) {
 	rows, lines := 0, s.lines()
 	for lines.Next() {
-		// A shorter line cannot hold a character for each feature.
-		if lines.Number <= start.line || len(lines.Bytes()) < columns || (start.header != nil && lines.Number == start.line+1) {
+		// A shorter line cannot hold a character for each feature. Spreadsheets save empty rows as separators.
+		short := len(bytes.TrimLeft(lines.Bytes(), sheet.Separators)) < columns
+		if lines.Number <= start.line || short || (start.header != nil && lines.Number == start.line+1) {
 			continue
 		}
 		rows++
@@ -65,7 +70,7 @@ func (t *Table) readRows(r *sheet.Reader, cells layout, needLabels bool) {
 		for j, at := range cells.features {
 			value, ok := r.Number(names[j], r.Cell(at))
 			if !ok || !fits(value) {
-				r.Fail("%s: %s", names[j], unfitCell(r.Cell(at)))
+				r.Fail("%s: %s", names[j], unfitCell(r.Cell(at), r.Header != nil && t.X.Rows == 1))
 				return
 			}
 			t.X.Data = append(t.X.Data, float32(value))
@@ -96,10 +101,13 @@ func (l layout) checkRow(r *sheet.Reader) {
 	}
 }
 
-// unfitCell says why a cell is not a feature.
-func unfitCell(cell string) string {
-	if video.IsVideo(cell) || video.IsImage(cell) {
+// unfitCell says why a cell is not a feature. Words just below the header may be a whole column of them.
+func unfitCell(cell string, belowHeader bool) string {
+	switch {
+	case video.IsVideo(cell) || video.IsImage(cell):
 		return unfit(cell) + `; name the column "path" if this is a list of clips, or "id" to leave it out`
+	case belowHeader && cell != "" && !isNumeric(cell):
+		return unfit(cell) + `; if the column is not a feature, name it "id" to leave it out`
 	}
 	return unfit(cell)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -46,12 +47,13 @@ func roleOf(name string) role {
 	return featureRole
 }
 
-func isLabelName(name string) bool { return roleOf(name) == labelRole }
+func isLabelName(name string) bool { return !isNumeric(name) && roleOf(name) == labelRole }
+
+func isY(name string) bool { return sheet.Heading(name) == "y" }
 
 // roles returns each column's role. Beside another label column, and wherever the
 // training table had it as one, y is a feature: a coordinate, most likely.
 func roles(header []string, like *Columns) []role {
-	isY := func(name string) bool { return sheet.Heading(name) == "y" }
 	yIsFeature := slices.ContainsFunc(header, func(name string) bool { return isLabelName(name) && !isY(name) }) ||
 		(like != nil && slices.ContainsFunc(like.Names, isY))
 	all := make([]role, len(header))
@@ -100,6 +102,9 @@ func (t *Table) namedLayout(s start, like *Columns) (layout, error) {
 			return l, errors.New("the header has no label column; name it label, class, y or target")
 		}
 		l.needed = max(l.needed, l.label+1)
+		if isY(header[l.label]) && slices.ContainsFunc(t.own.Names, func(name string) bool { return strings.EqualFold(name, "x") }) {
+			t.note("the column %q is taken for the labels; if it is a coordinate, name the label column label", header[l.label])
+		}
 	}
 	if len(l.features) == 0 {
 		return l, errors.New("the header has no feature columns")

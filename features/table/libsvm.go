@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"example.com/kinema/internal/sheet"
@@ -12,7 +13,7 @@ import (
 )
 
 // libsvmStart matches a line up to its first pair: perhaps a label, then index:value.
-var libsvmStart = regexp.MustCompile(`^\s*([^\s:;]+\s+)?(qid|-?\d+):[^\s:;]*(\s|$)`)
+var libsvmStart = regexp.MustCompile(`^\s*([^\s:;]+\s+)?(qid|-?\d+):[^\s:;,]*(,\d*)?(\s|$)`)
 
 // isLIBSVM reports whether most lines are LIBSVM's. One is not enough: a title may hold a time of day.
 func isLIBSVM(top *sheet.Top) bool {
@@ -21,11 +22,19 @@ func isLIBSVM(top *sheet.Top) bool {
 		switch line := uncommented(top.Line(i)); {
 		case libsvmStart.Match(line):
 			votes++
+		case votes <= 0 && isHeader(line):
+			return false // What looks like pairs below it is times, or names such as 7:1402.
 		case bytes.ContainsAny(bytes.TrimSpace(line), sheet.Separators):
 			votes--
 		}
 	}
 	return votes > 0
+}
+
+// isHeader reports whether a line is the header of a CSV table or of a manifest.
+func isHeader(line []byte) bool {
+	cells := strings.FieldsFunc(string(line), func(r rune) bool { return r == '"' || strings.ContainsRune(sheet.Separators, r) })
+	return len(cells) > 1 && (slices.ContainsFunc(cells, isLabelName) || slices.ContainsFunc(cells, isPathName))
 }
 
 func uncommented(line []byte) []byte {
@@ -91,6 +100,7 @@ func eachPair(pairs string, pair func(index int, value string) error) error {
 // measureLIBSVM reads the labels and lines, and finds the columns and the highest index.
 func (t *Table) measureLIBSVM(s source, like *Columns) (highest int, err error) {
 	t.own, highest = Columns{Sparse: true}, -1
+	paired := map[string]bool{} // The labels that some line follows with pairs.
 	err = eachSparseRow(s, func(line int, label, pairs string) error {
 		switch {
 		case label == "" && like == nil:
@@ -100,7 +110,8 @@ func (t *Table) measureLIBSVM(s source, like *Columns) (highest int, err error) 
 		case len(t.Lines) > 0 && (label == "") != (t.Labels == nil):
 			return fmt.Errorf("only one of this line and line %d has a label; give it in every row or in none", t.Lines[0])
 		case label != "":
-			t.Labels = append(t.Labels, strings.Clone(label))
+			label = strings.Clone(label)
+			t.Labels, paired[label] = append(t.Labels, label), paired[label] || pairs != ""
 		}
 		t.Lines = append(t.Lines, line)
 		err := eachPair(pairs, func(index int, _ string) error {
@@ -121,7 +132,14 @@ func (t *Table) measureLIBSVM(s source, like *Columns) (highest int, err error) 
 	if like != nil && like.Sparse {
 		t.own.ZeroBased = like.ZeroBased
 	}
-	return highest, err
+	if err != nil {
+		return 0, err
+	}
+	// A label alone is a row of zeros, but a stray word is more likely a title.
+	if at := slices.IndexFunc(t.Labels, func(label string) bool { return !paired[label] && !isNumeric(label) }); at >= 0 {
+		return 0, sheet.ErrorAt(s.location, t.Lines[at], "%.40q has no index:value; begin the line with # if it is a comment", t.Labels[at])
+	}
+	return highest, nil
 }
 
 var errChanged = errors.New("the file changed while it was read")

@@ -59,7 +59,7 @@ func (t *Table) readNPZ(s source, like *Columns) error {
 	if members["y"] == nil && like == nil {
 		return errors.New("no array is named y; save the labels with numpy.savez(file, X=X, y=y)")
 	}
-	if err := readMember(members["x"], func(a *npy.Array) error { return t.readFeatures(a, like) }); err != nil {
+	if err := s.readMember(members["x"], func(a *npy.Array) error { return t.readFeatures(a, like) }); err != nil {
 		return err
 	}
 	var splits []string
@@ -68,7 +68,7 @@ func (t *Table) readNPZ(s source, like *Columns) error {
 		cells *[]string
 	}{{"y", &t.Labels}, {"group", &t.Groups}, {"split", &splits}} {
 		if member := members[column.name]; member != nil {
-			err := readMember(member, func(a *npy.Array) (err error) {
+			err := s.readMember(member, func(a *npy.Array) (err error) {
 				*column.cells, err = readNames(a, t.X.Rows)
 				return err
 			})
@@ -119,8 +119,11 @@ func (t *Table) findArrays(s source) (map[string]*zip.File, error) {
 	return members, nil
 }
 
+// maxInflation is the most that Deflate can expand its input. An archive that claims more is lying.
+const maxInflation = 1032
+
 // readMember calls read on one array of an archive.
-func readMember(member *zip.File, read func(*npy.Array) error) (err error) {
+func (s source) readMember(member *zip.File, read func(*npy.Array) error) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("%s: %w", arrayName(member), err)
@@ -131,7 +134,7 @@ func readMember(member *zip.File, read func(*npy.Array) error) (err error) {
 		return err
 	}
 	defer func() { _ = file.Close() }()
-	array, err := npy.Open(file, member.UncompressedSize64)
+	array, err := npy.Open(file, min(member.UncompressedSize64, maxInflation*uint64(s.Size())))
 	if err != nil {
 		return err
 	}

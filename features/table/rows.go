@@ -90,7 +90,7 @@ func (t *Table) Rows() ([]dataset.Row, error) {
 		}
 	}
 	if err := dataset.Settle(rows); err != nil {
-		return nil, fmt.Errorf("%s: %w", t.Source, err)
+		return nil, err // It names the rows, and so the file.
 	}
 	return rows, nil
 }

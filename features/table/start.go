@@ -36,6 +36,8 @@ func countNumeric(cells []string) (count int) {
 	return count
 }
 
+func isPathName(cell string) bool { return !isNumeric(cell) && sheet.Heading(cell) == "path" }
+
 // isFeatureCSV reports whether the text has numbers or a very wide header, and no manifest's path column.
 func isFeatureCSV(top *sheet.Top) bool {
 	const wideHeader = 100 // Cells. No manifest has so many, and the rows below may lie beyond a glance.
@@ -43,7 +45,7 @@ func isFeatureCSV(top *sheet.Top) bool {
 	for i := range top.Len() {
 		for _, separator := range sheet.Separators {
 			cells := top.Cells(i, separator)
-			if slices.ContainsFunc(cells, func(cell string) bool { return !isNumeric(cell) && sheet.Heading(cell) == "path" }) {
+			if slices.ContainsFunc(cells, isPathName) {
 				// Below a row of numbers, "path" is a label.
 				return found && countNumeric(cells) > 0
 			}

@@ -11,10 +11,11 @@ import (
 // ParseNumber reads a plain number, with a decimal point or comma and perhaps an
 // exponent. One that is too large for a float64 becomes an infinity.
 func ParseNumber(cell string) (value float64, ok bool) {
+	replaced := false // A second comma is refused, so that a whole line of cells is not copied again for each.
 	for i := range len(cell) {
 		switch c := cell[i]; {
-		case c == ',':
-			cell = strings.Replace(cell, ",", ".", 1)
+		case c == ',' && !replaced:
+			cell, replaced = strings.Replace(cell, ",", ".", 1), true
 		case (c < '0' || c > '9') && c != '.' && c != '-' && c != '+' && c != 'e' && c != 'E':
 			return 0, false
 		}

@@ -11,14 +11,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
-	"example.com/kinema/features/efros"
-	"example.com/kinema/features/figure"
 	"example.com/kinema/internal/npy"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
-	"example.com/kinema/learn/parts"
 )
 
 const (
@@ -28,43 +26,17 @@ const (
 	format = 1
 
 	headerName     = "model.json"
-	maxHeaderBytes = 1 << 20
+	maxHeaderBytes = 64 << 20
+	maxArrayBytes  = 16 << 30
 )
 
-// header is model.json.
+var errTooNew = errors.New("a newer version of Kinema wrote this model; upgrade to use it")
+
+// header is model.json: the model without its arrays, and their shapes by name.
 type header struct {
-	Format   int          `json:"format"`
-	Classes  []string     `json:"classes"`
-	Settings Settings     `json:"settings"`
-	Features features     `json:"features"`
-	Parts    *parts.Model `json:"parts,omitempty"`
-}
-
-// features says what the weights apply to.
-type features struct {
-	Tracker int `json:"tracker_version"`
-	Motion  int `json:"motion_version"`
-}
-
-// An array is one .npy member of the file.
-type array struct {
-	name   string
-	shape  []int
-	values *[]float32
-}
-
-// arrays lists the file's arrays, and gives the model's matrices the sizes that its settings call for.
-func (m *Model) arrays() []array {
-	classes := len(m.Classes)
-	m.Weights.Root.Rows, m.Weights.Root.Cols = classes, m.images()*efros.Size
-	list := []array{{"root.npy", []int{classes, m.images(), efros.Height, efros.Width, efros.Channels}, &m.Weights.Root.Data}}
-	if m.Parts != nil {
-		m.Saliency.Rows, m.Saliency.Cols = classes, efros.Size
-		list = append(list,
-			array{"saliency.npy", []int{classes, efros.Height, efros.Width, efros.Channels}, &m.Saliency.Data},
-			array{"parts.npy", []int{m.Parts.Size()}, &m.Weights.Latent})
-	}
-	return list
+	Format int `json:"format"`
+	Model
+	Arrays map[string][]int `json:"arrays"`
 }
 
 // Save writes the model file at a location. A file that is there is replaced only once the new one is whole.
@@ -74,6 +46,14 @@ func (m *Model) Save(location string) error {
 
 // Write writes the model file. The same model always gives the same bytes.
 func (m *Model) Write(w io.Writer) error {
+	h := header{Format: format, Model: *m, Arrays: map[string][]int{}}
+	var names []string
+	var values [][]float32
+	visitArrays(reflect.ValueOf(&h.Model).Elem(), "", func(name string, field any) {
+		if shape, data := detach(field); slices.Max(shape) > 0 {
+			h.Arrays[name], names, values = shape, append(names, name), append(values, data)
+		}
+	})
 	archive := zip.NewWriter(w)
 	member, err := archive.Create(headerName)
 	if err != nil {
@@ -81,16 +61,15 @@ func (m *Model) Write(w io.Writer) error {
 	}
 	text := json.NewEncoder(member)
 	text.SetIndent("", "  ")
-	if err := text.Encode(header{format, m.Classes, m.Settings, features{figure.Version, efros.Version}, m.Parts}); err != nil {
+	if err := text.Encode(&h); err != nil {
 		return err
 	}
-	view := *m
-	for _, a := range view.arrays() {
+	for i, name := range names {
 		// Weights barely compress, and every prediction would pay to inflate them.
-		if member, err = archive.CreateHeader(&zip.FileHeader{Name: a.name, Method: zip.Store}); err != nil {
+		if member, err = archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store}); err != nil {
 			return err
 		}
-		if err := npy.Write(member, *a.values, a.shape...); err != nil {
+		if err := npy.Write(member, values[i], h.Arrays[name]...); err != nil {
 			return err
 		}
 	}
@@ -120,48 +99,64 @@ func Load(location string) (*Model, error) {
 		return nil, fmt.Errorf("%s: not a Kinema model, or cut off (%w)", location, err)
 	}
 	defer func() { _ = archive.Close() }()
-	m, err := read(archive)
+	m, err := Read(archive)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
 	return m, nil
 }
 
-// read trusts nothing in the file: sizes are checked against the limits before anything is allocated.
-func read(archive fs.FS) (*Model, error) {
+// Read reads a model from its file's members, as a [zip.Reader] gives them. It trusts nothing in them.
+func Read(archive fs.FS) (*Model, error) {
 	var h header
-	if err := readMember(archive, headerName, func(r io.Reader) error {
+	err := readMember(archive, headerName, func(r io.Reader, _ int64) error {
 		return json.NewDecoder(io.LimitReader(r, maxHeaderBytes)).Decode(&h)
-	}); err != nil {
+	})
+	if h.Format > format {
+		return nil, errTooNew
+	}
+	room := float64(maxArrayBytes)
+	visitArrays(reflect.ValueOf(&h.Model).Elem(), "", func(name string, field any) {
+		detach(field)
+		shape, listed := h.Arrays[name]
+		if !listed || err != nil {
+			return
+		}
+		err = readMember(archive, name+".npy", func(r io.Reader, size int64) error {
+			bytes := 4.0
+			for _, n := range shape {
+				bytes *= float64(n)
+			}
+			if room -= bytes; len(shape) == 0 || slices.Min(shape) < 0 || slices.Max(shape) > maxArrayBytes/16 || bytes > float64(size) || room < 0 {
+				return fmt.Errorf("it cannot have the shape %v", shape)
+			}
+			data, err := npy.Read(r, shape...)
+			if err != nil {
+				return err
+			}
+			if !matrix.Finite(data) {
+				return errors.New("it holds NaN or infinity")
+			}
+			return attach(field, shape, data)
+		})
+	})
+	if err != nil {
 		return nil, err
 	}
-	if h.Format > format || h.Features.Motion > efros.Version {
-		return nil, errors.New("a newer version of Kinema wrote this model; upgrade to use it")
-	}
-	if err := h.check(); err != nil {
-		return nil, fmt.Errorf("%s: %w", headerName, err)
-	}
-	m := &Model{Classes: h.Classes, Settings: h.Settings, Parts: h.Parts}
-	for _, a := range m.arrays() {
-		if err := readMember(archive, a.name, func(r io.Reader) (err error) {
-			if *a.values, err = npy.Read(r, a.shape...); err == nil && !matrix.Finite(*a.values) {
-				err = errors.New("it holds NaN or infinity")
-			}
-			return err
-		}); err != nil {
-			return nil, err
-		}
-	}
-	return m, nil
+	return &h.Model, h.check()
 }
 
-func readMember(archive fs.FS, name string, decode func(io.Reader) error) error {
+func readMember(archive fs.FS, name string, decode func(r io.Reader, size int64) error) error {
 	member, err := archive.Open(name)
 	if err != nil {
 		return fmt.Errorf("not a whole Kinema model: it has no readable %s", name)
 	}
 	defer func() { _ = member.Close() }()
-	if err = decode(member); err == nil {
+	info, err := member.Stat()
+	if err == nil {
+		err = decode(member, info.Size())
+	}
+	if err == nil {
 		// A zip member's checksum is tested only when its end is read.
 		_, err = io.Copy(io.Discard, io.LimitReader(member, maxHeaderBytes))
 	}
@@ -169,23 +164,4 @@ func readMember(archive fs.FS, name string, decode func(io.Reader) error) error 
 		return fmt.Errorf("%s is damaged: %w", name, err)
 	}
 	return nil
-}
-
-func (h *header) check() error {
-	s, p := h.Settings, h.Parts
-	switch {
-	case h.Format < 1:
-		return errors.New("it has no format version")
-	case len(h.Classes) < 2 || len(h.Classes) > MaxClasses:
-		return fmt.Errorf("a model has 2 to %d classes", MaxClasses)
-	case len(slices.Compact(slices.Sorted(slices.Values(h.Classes)))) < len(h.Classes):
-		return errors.New("a class is listed twice")
-	case s.Context == nil || s.Mirror == nil || (s.Method == MMHCRF) != (p != nil):
-		return errors.New("its settings are incomplete")
-	case p == nil:
-		return s.Check()
-	case p.Height != efros.Height || p.Width != efros.Width || p.Channels != efros.Channels || p.Classes != len(h.Classes):
-		return errors.New("its part model does not fit its features and classes")
-	}
-	return errors.Join(s.Check(), p.Check())
 }

@@ -27,9 +27,6 @@ type runFolder struct {
 
 // check finds out, before the work and again after it, whether the results may and can be written. It leaves nothing behind.
 func (r runFolder) check() error {
-	if r.path == "" {
-		return errors.New("no folder was given for the run")
-	}
 	if err := store.CheckLocal(r.path); err != nil {
 		return err
 	}

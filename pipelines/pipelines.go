@@ -1,4 +1,4 @@
-// Package pipelines runs Kinema's whole jobs, [Train] and [Evaluate], on Apache Beam.
+// Package pipelines runs Kinema's whole jobs, [Train], [Evaluate] and [Kernel], on Apache Beam.
 //
 // Whatever a job computes goes into the cache, and what is there is not
 // computed again. A run that was interrupted therefore goes on when it is repeated.
@@ -11,9 +11,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
-	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/pipelines/runner"
 	"example.com/kinema/transforms/stage"
@@ -101,6 +98,7 @@ func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
 		return err
 	}
 	err = f(&driver{e, stage.Options{Cache: cache.Location(), Shards: e.Shards}})
+	store.Forget(cache.Location())
 	release()
 	if ctx.Err() != nil {
 		return err
@@ -109,14 +107,4 @@ func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
 		e.Monitor.Warn(err.Error())
 	}
 	return err
-}
-
-// run applies a transform to some inputs as one job, and returns its outputs in no set order.
-func run[Out, In any](ctx context.Context, d *driver, inputs []In, transform func(beam.Scope, beam.PCollection) beam.PCollection) ([]Out, error) {
-	p, s := beam.NewPipelineWithRoot()
-	outputs := stage.Collect[Out](s, d.stage.Cache, transform(s, beam.CreateList(s, inputs)))
-	if err := d.Runner.Run(progress.With(ctx, d.Monitor.Advance), p); err != nil {
-		return nil, err
-	}
-	return outputs(ctx)
 }

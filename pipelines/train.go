@@ -2,17 +2,20 @@ package pipelines
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"example.com/kinema/features/dataset"
+	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
 )
 
 // Training is a request to train a model.
 type Training struct {
 	Data Data
-	// Test is the location of clips to score, in place of the data's own test rows.
+	// Test is the location of data to score, in place of the data's own test rows.
 	Test     string
 	Settings model.Settings
 	// Out is the run's folder. A model that is there is replaced only if Force is set.
@@ -20,155 +23,201 @@ type Training struct {
 	Force bool
 }
 
+// Check returns an error if the request is wrong whatever the data holds.
+func (t Training) Check() error {
+	if t.Out == "" {
+		return errors.New("out must name a folder for the run")
+	}
+	if _, err := regexp.Compile(t.Data.GroupPattern); err != nil {
+		return fmt.Errorf("the group pattern: %w", err)
+	}
+	return t.Settings.Check()
+}
+
 // Metrics is what a run's metrics.json holds.
 type Metrics struct {
 	// Scores is nil if there were no test rows and too few groups to hold any out.
 	*Scores
-	// Estimate says that there were no test rows. The scores are then those of a
-	// second model, trained without some groups and scored on them.
+	// Estimate says that there were no test rows. The scores are then those of a second model, on groups
+	// that it was not trained on and that had no part in any choice.
 	Estimate bool `json:"estimate"`
 
-	Settings      model.Settings `json:"settings"`
-	Grouping      string         `json:"grouping"`
-	TrainingClips int            `json:"training_clips"`
+	Settings model.Settings `json:"settings"`
+	// Choices says what was chosen, and why.
+	Choices      []string `json:"choices"`
+	Grouping     string   `json:"grouping"`
+	TrainingRows int      `json:"training_rows"`
 	// Skipped lists the training rows that could not be used.
 	Skipped []Skipped `json:"skipped"`
-	Solver  []Solved  `json:"solver"`
+	// Candidates is what cross-validation tried in the kernel family.
+	Candidates []Candidate `json:"candidates,omitempty"`
+	Solver     []Solved    `json:"solver"`
+}
+
+// Solved is a solver's report on one stage of a model.
+type Solved struct {
+	Stage     string  `json:"stage"`
+	Converged bool    `json:"converged"`
+	Rounds    int     `json:"rounds"`
+	Gap       float64 `json:"gap"`
+	// Outer is the part family's record of its inner problems.
+	Outer []mmhcrf.Outer `json:"outer,omitempty"`
+	// Objectives has that of PSKA's Eq. 6 after each round.
+	Objectives []float64 `json:"objectives,omitempty"`
 }
 
 // Train fits a model to the training rows, scores it on the test rows, and writes both to the run's folder.
-func Train(ctx context.Context, t Training, e Execution) (metrics *Metrics, err error) {
-	if err := t.Settings.Check(); err != nil {
+func Train(ctx context.Context, request Training, e Execution) (*Metrics, error) {
+	if err := request.Check(); err != nil {
 		return nil, err
 	}
-	out := runFolder{t.Out, t.Force}
+	out := runFolder{request.Out, request.Force}
 	if err := out.check(); err != nil {
 		return nil, err
 	}
-	err = e.drive(ctx, func(d *driver) error {
-		var m *model.Model
-		if m, metrics, err = d.train(ctx, t); err != nil {
+	metrics := &Metrics{Choices: []string{}, Skipped: []Skipped{}}
+	err := e.drive(ctx, func(d *driver) error {
+		t := &trainer{driver: d, settings: request.Settings, metrics: metrics}
+		if err := t.divide(ctx, request); err != nil {
+			return err
+		}
+		m, err := t.train(ctx)
+		if err != nil {
 			return err
 		}
 		return out.write(m, metrics)
 	})
-	return metrics, err
+	if err != nil {
+		return nil, err
+	}
+	return metrics, nil
 }
 
-func (d *driver) train(ctx context.Context, t Training) (*model.Model, *Metrics, error) {
-	set, trainRows, testRows, err := d.rows(t)
-	if err != nil {
-		return nil, nil, err
-	}
-	clips, err := d.extract(ctx, slices.Concat(trainRows, testRows), t.Data.Boxes)
-	if err != nil {
-		return nil, nil, err
-	}
-	metrics := &Metrics{Grouping: set.Grouping, Skipped: []Skipped{}}
-	var train []clip
-	for _, c := range clips[:len(trainRows)] {
-		if c.features.Fault == "" {
-			train = append(train, c)
-			continue
-		}
-		skipped := c.skipped(c.features.Fault)
-		metrics.Skipped = append(metrics.Skipped, skipped)
-		d.Monitor.Warn(skipped.String() + "; left out of training")
-	}
-	classes, err := classesOf(set.Source, rowsOf(train), "usable training clips")
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, class := range dataset.Classes(trainRows) {
-		if !slices.Contains(classes, class) {
-			d.Monitor.Warn(fmt.Sprintf("no training clip of %q is usable, so the model will not know that class", class))
-		}
-	}
-	settings, notes := t.Settings.Complete(classes)
-	for _, note := range notes {
-		d.Monitor.Note(note)
-	}
-	metrics.Settings, metrics.TrainingClips = settings, len(train)
+// A trainer carries out one request.
+type trainer struct {
+	*driver
+	settings model.Settings
+	metrics  *Metrics
 
-	sets, test, which := [][]clip{train}, clips[len(trainRows):], "test rows"
-	if len(test) == 0 {
-		var rest []clip
-		if rest, test = holdOut(train, settings.Seed); len(test) > 0 {
-			sets, which, metrics.Estimate = append(sets, rest), "held-out groups", true
-		}
-	}
-	models, reports, err := d.fit(ctx, classes, settings, sets)
-	if err != nil {
-		return nil, nil, err
-	}
-	if metrics.Solver = reports; len(test) > 0 {
-		metrics.Scores, err = d.score(ctx, models[len(models)-1], test, which)
-	}
-	return models[0], metrics, err
+	data, testData *source
+	boxes          dataset.Boxes
+	// The training rows are fit and held. Every choice is made on fit, whose order makes any prefix a fair
+	// sample. Held is empty unless test is: it is then scored for an estimate, and joins only the final fit.
+	fit, held, test []dataset.Row
 }
 
-// rows reads the data and refuses, before any work, what cannot be trained on or would inflate a score.
-func (d *driver) rows(t Training) (set *dataset.Set, train, test []dataset.Row, err error) {
-	if set, err = d.load(t.Data.Location, t.Data.Options); err != nil {
-		return nil, nil, nil, err
-	}
-	train, test = set.Split()
-	if t.Test != "" {
-		other, err := d.load(t.Test, t.Data.Options)
-		if err != nil {
-			return nil, nil, nil, err
-		}
-		if len(test) > 0 {
-			d.Monitor.Note(fmt.Sprintf("%s replaces the %d test rows of %s", t.Test, len(test), set.Source))
-		}
-		test = testRows(other)
-		if err := dataset.CheckDisjoint(train, test); err != nil {
-			return nil, nil, nil, fmt.Errorf("%s: %w", t.Test, err)
-		}
-	}
-	classes, err := classesOf(set.Source, train, "training rows")
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	d.Monitor.Note(fmt.Sprintf("%d training and %d test clips, %d classes, grouped by %s", len(train), len(test), len(classes), set.Grouping))
-	return set, train, test, nil
+// A result is what a family trained.
+type result struct {
+	// models has the final model and, if rows were held, then the one trained without them.
+	models []*model.Model
+	// scored is the test rows, or the held rows.
+	scored scoring
 }
 
-// classesOf returns the rows' classes, if a model can have that many. what names the rows in a message.
-func classesOf(source string, rows []dataset.Row, what string) ([]string, error) {
+func (t *trainer) train(ctx context.Context) (*model.Model, error) {
+	family, err := t.chooseFamily()
+	if err != nil {
+		return nil, err
+	}
+	r, err := family(ctx)
+	if err != nil {
+		return nil, err
+	}
+	t.metrics.Settings, t.metrics.Estimate = r.models[0].Settings, len(r.models) > 1
+	which := "test rows"
+	if t.metrics.Estimate {
+		which = "held-out groups"
+	}
+	if len(r.scored.rows) > 0 {
+		t.metrics.Scores, err = t.score(ctx, r.models[len(r.models)-1], r.scored, which)
+	}
+	return r.models[0], err
+}
+
+func (t *trainer) choose(format string, args ...any) {
+	t.metrics.Choices = append(t.metrics.Choices, fmt.Sprintf(format, args...))
+	t.Monitor.Note(fmt.Sprintf(format, args...))
+}
+
+func (t *trainer) allRows() []dataset.Row { return slices.Concat(t.fit, t.held, t.test) }
+
+// extracted is a trainer's rows with their features. Only the test clips can have faults.
+type extracted struct {
+	fit, held, test []clip
+	skipped         []Skipped
+	classes         []string
+}
+
+// sort divides the clips of [trainer.allRows], and sets the bad training clips aside.
+func (t *trainer) sort(clips []clip) (e extracted, err error) {
+	for i, c := range clips {
+		switch {
+		case i >= len(t.fit)+len(t.held):
+			e.test = append(e.test, c)
+		case c.Fault != "":
+			e.skipped = append(e.skipped, skipped(c.Row, c.Fault))
+		case i < len(t.fit):
+			e.fit = append(e.fit, c)
+		default:
+			e.held = append(e.held, c)
+		}
+	}
+	if len(e.fit) == 0 {
+		e.fit, e.held = e.held, nil
+	}
+	if e.classes, err = t.classes(scoringOf(slices.Concat(e.fit, e.held)).rows, "usable training rows"); err != nil {
+		t.leaveOut(e.skipped)
+	}
+	return e, err
+}
+
+// adopt records that the model is trained on these clips.
+func (t *trainer) adopt(e extracted) {
+	t.leaveOut(e.skipped)
+	t.metrics.TrainingRows = len(e.fit) + len(e.held)
+	var lost []string
+	for _, s := range t.metrics.Skipped {
+		if !slices.Contains(e.classes, s.Label) && !slices.Contains(lost, s.Label) {
+			lost = append(lost, s.Label)
+			t.Monitor.Warn(fmt.Sprintf("no training row of %q is usable, so the model will not know that class", s.Label))
+		}
+	}
+}
+
+func (t *trainer) leaveOut(list []Skipped) {
+	t.metrics.Skipped = append(t.metrics.Skipped, list...)
+	t.warn(list, "left out of training")
+}
+
+// classes returns the rows' classes, if a model can have that many. what names the rows in a message.
+func (t *trainer) classes(rows []dataset.Row, what string) ([]string, error) {
 	switch classes := dataset.Classes(rows); {
 	case len(classes) == 0:
-		return nil, fmt.Errorf("%s: there are no %s", source, what)
+		return nil, fmt.Errorf("%s: there are no %s", t.data.Source, what)
 	case len(classes) == 1:
-		return nil, fmt.Errorf("%s: all %s have the label %q, and training needs at least two classes", source, what, classes[0])
+		return nil, fmt.Errorf("%s: all %s have the label %q, and training needs at least two classes", t.data.Source, what, classes[0])
 	case len(classes) > model.MaxClasses:
-		return nil, fmt.Errorf("%s: the %s have %d classes, and the limit is %d", source, what, len(classes), model.MaxClasses)
+		return nil, fmt.Errorf("%s: the %s have %d classes, and the limit is %d", t.data.Source, what, len(classes), model.MaxClasses)
 	default:
 		return classes, nil
 	}
 }
 
-func rowsOf(clips []clip) []dataset.Row {
-	rows := make([]dataset.Row, len(clips))
-	for i, c := range clips {
-		rows[i] = c.Row
-	}
-	return rows
-}
-
-// holdOut sets some groups of clips aside, if any can be spared.
-func holdOut(clips []clip, seed uint64) (rest, held []clip) {
-	_, rows := dataset.HoldOut(rowsOf(clips), seed)
-	groups := map[string]bool{}
-	for _, row := range rows {
-		groups[row.Group] = true
-	}
-	for _, c := range clips {
-		if groups[c.Group] {
-			held = append(held, c)
-		} else {
-			rest = append(rest, c)
+// report ends a stage of training.
+func (t *trainer) report(s Solved) {
+	t.metrics.Solver = append(t.metrics.Solver, s)
+	status := "converged"
+	if !s.Converged {
+		status = "stopped at its limit"
+		if s.Objectives == nil { // PSKA's few rounds are meant to stop early
+			t.Monitor.Warn(s.Stage + ": the solver hit its limit before it converged; a lower cost converges sooner")
 		}
 	}
-	return rest, held
+	if s.Rounds > 0 {
+		status += fmt.Sprintf(" after %d rounds", s.Rounds)
+	}
+	if len(s.Outer) > 0 {
+		status += fmt.Sprintf(", duality gap %.2f%%", 100*s.Gap)
+	}
+	t.Monitor.End(status)
 }

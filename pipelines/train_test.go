@@ -55,7 +55,7 @@ func ExampleTrain() {
 	training := pipelines.Training{Data: pipelines.Data{Location: clips}, Out: filepath.Join(dir, "run")}
 	training.Data.GroupPattern = `p\d`
 	metrics, err := pipelines.Train(context.Background(), training, pipelines.Execution{Cache: filepath.Join(dir, "cache")})
-	fmt.Println(metrics.TrainingClips, "clips; accuracy", metrics.Accuracy, "on", metrics.Clips, "clips of", metrics.ScoredOn, err)
+	fmt.Println(metrics.TrainingRows, "clips; accuracy", metrics.Accuracy, "on", metrics.Rows, "clips of", metrics.ScoredOn, err)
 	// Output: 9 clips; accuracy 1 on 3 clips of held-out groups <nil>
 }
 
@@ -133,7 +133,7 @@ func TestSameModelHoweverItRuns(t *testing.T) {
 	if digest(t, pipelines.Execution{Cache: cache, Monitor: resumed}) != want {
 		t.Error("a resumed run gives another model")
 	}
-	resumed.expect(t, "0 clips extracted, 9 from the cache", "(3 rounds from the cache)")
+	resumed.expect(t, "0 extracted, 9 from the cache", "resuming after round 3")
 
 	check(filepath.WalkDir(cache, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
@@ -158,10 +158,20 @@ func TestBadClipsAreListedAndCount(t *testing.T) {
 	said := new(recorder)
 	metrics := must(pipelines.Train(t.Context(), request, pipelines.Execution{Cache: t.TempDir(), Monitor: said}))
 
-	said.expect(t, "empty.avi: ", "text.avi: ", "no frame lies in the range", `no training clip of "sit"`,
+	said.expect(t, "empty.avi: ", "text.avi: ", "no frame lies in the range", `no training row of "sit"`,
 		"missing.avi: no such file", "cut.avi: ", "blank.avi: no moving figure", `bend.avi: the model was not trained on the label "bend"`)
-	if metrics.TrainingClips != 6 || len(metrics.Skipped) != 3 || len(metrics.Unscored) != 4 || math.Abs(metrics.Accuracy-3.0/7) > 1e-9 || metrics.FrameAccuracy > 3.0/7 {
+	if metrics.TrainingRows != 6 || len(metrics.Skipped) != 3 || len(metrics.Unscored) != 4 || math.Abs(metrics.Accuracy-3.0/7) > 1e-9 || metrics.FrameAccuracy > 3.0/7 {
 		t.Errorf("%+v, %+v", metrics, metrics.Scores)
+	}
+}
+
+func TestCopyOfATestClipIsNotTrainedOn(t *testing.T) {
+	dir := t.TempDir()
+	check(os.WriteFile(filepath.Join(dir, "copy.avi"), must(os.ReadFile(filepath.Join(clips, "walk", "p2.avi"))), 0o600))
+	said := new(recorder)
+	metrics := must(pipelines.Train(t.Context(), training(t, dir, "copy.avi,walk,train,,"), pipelines.Execution{Cache: t.TempDir(), Monitor: said}))
+	if said.expect(t, "copy.avi: it is a copy of the test row"); metrics.TrainingRows != 6 || metrics.Rows != 3 {
+		t.Errorf("%+v", metrics)
 	}
 }
 
@@ -173,7 +183,7 @@ func TestLeftAndRightCanBeClasses(t *testing.T) {
 			check(synth.Clip{Person: person, Mirror: mirror, Seconds: 1}.Save(t.Context(), filepath.Join(dir, class, fmt.Sprint(person, ".avi"))))
 		}
 	}
-	request := pipelines.Training{Data: pipelines.Data{Location: dir}, Settings: model.Settings{Method: model.Root, Context: new(0)}, Out: t.TempDir()}
+	request := pipelines.Training{Data: pipelines.Data{Location: dir}, Settings: model.Settings{Method: model.Root, PartSettings: model.PartSettings{Context: new(0)}}, Out: t.TempDir()}
 	if metrics := must(pipelines.Train(t.Context(), request, pipelines.Execution{Cache: t.TempDir()})); metrics.FrameAccuracy < 0.99 || *metrics.Settings.Mirror {
 		t.Errorf("%+v, %+v", metrics, metrics.Scores)
 	}
@@ -185,7 +195,7 @@ func TestWeizmann(t *testing.T) {
 		t.Skip("KINEMA_DATA is not set, so there is no real video to test on")
 	}
 	request := pipelines.Training{Data: pipelines.Data{Location: filepath.Join(data, "weizmann", "split1.csv")}, Settings: model.Settings{Method: model.MMHCRF}, Out: t.TempDir()}
-	if metrics := must(pipelines.Train(t.Context(), request, pipelines.Execution{Cache: t.TempDir()})); metrics.Clips != 36 || metrics.Accuracy < 0.97 || metrics.FrameAccuracy < 0.96 {
+	if metrics := must(pipelines.Train(t.Context(), request, pipelines.Execution{Cache: t.TempDir()})); metrics.Rows != 36 || metrics.Accuracy < 0.97 || metrics.FrameAccuracy < 0.96 {
 		t.Errorf("%+v", metrics.Scores)
 	}
 }

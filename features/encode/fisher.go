@@ -13,12 +13,19 @@ import (
 //
 //	Σ γ·(x−μ)/σ / √w   and then   Σ γ·((x−μ)²/σ² − 1) / √(2w),
 //
-// each value replaced by its signed square root.
+// each value replaced by its signed square root. All Gaussians' values have length 1, and are followed by
+//
+//	occupancyWeight · (√(mean γ) − √w)
+//
+// for each Gaussian. The usual vector leaves that term out, and is then blind to a class that has
+// Gaussians to itself, as happens with few or very distinct classes: its deviations from them sum to zero.
 type fisherTally struct {
 	*channel
 	scorer *cluster.Scorer
 	cells  []*cluster.Moments
 }
+
+const occupancyWeight = 0.5
 
 func newFisherTally(c *channel, scorer *cluster.Scorer) *fisherTally {
 	t := &fisherTally{channel: c, scorer: scorer, cells: make([]*cluster.Moments, c.grid.cells())}
@@ -37,7 +44,8 @@ func (t *fisherTally) write(dst []float32, weight float64) {
 	gaussians, size := t.book.Centres.Rows, 2*t.book.Centres.Cols
 	sums := make([]float64, size)
 	for r, cells := range t.regions {
-		region := dst[r*gaussians*size:][:gaussians*size]
+		region := dst[r*gaussians*(size+1):][:gaussians*(size+1)]
+		moments, occupancy, total := region[:gaussians*size], region[gaussians*size:], 0.0
 		for k := range gaussians {
 			count := 0.0
 			clear(sums)
@@ -46,8 +54,16 @@ func (t *fisherTally) write(dst []float32, weight float64) {
 				t.cells[cell].AddTo(sums, k)
 			}
 			if count > 0 {
-				t.gradient(region[k*size:][:size], k, count, sums)
+				t.gradient(moments[k*size:][:size], k, count, sums)
 			}
+			occupancy[k], total = float32(count), total+count
+		}
+		if total == 0 {
+			continue
+		}
+		setLength(moments, 1)
+		for k, count := range occupancy {
+			occupancy[k] = occupancyWeight * (signedRoot(float64(count)/total) - signedRoot(float64(t.book.Weights.Data[k])))
 		}
 		setLength(region, 1)
 	}

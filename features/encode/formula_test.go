@@ -64,6 +64,7 @@ func histogram(book encode.Codebook, points [][]float64) []float64 {
 func fisher(book encode.Codebook, points [][]float64, intra bool) []float64 {
 	size := book.Centres.Cols
 	gradient, logs := make([]float64, 2*size*book.Centres.Rows), make([]float64, book.Centres.Rows)
+	shares := make([]float64, book.Centres.Rows)
 	for _, point := range points {
 		standard := func(k, l int) float64 {
 			return (point[l] - float64(book.Centres.Row(k)[l])) / math.Sqrt(float64(book.Variances.Row(k)[l]))
@@ -76,6 +77,7 @@ func fisher(book encode.Codebook, points [][]float64, intra bool) []float64 {
 		}
 		for k, weight := range wide(book.Weights.Data) {
 			posterior := math.Exp(logs[k] - floats.LogSumExp(logs))
+			shares[k] += posterior / float64(len(points))
 			for l := range size {
 				gradient[2*k*size+l] += posterior * standard(k, l) / math.Sqrt(weight)
 				gradient[(2*k+1)*size+l] += posterior * (standard(k, l)*standard(k, l) - 1) / math.Sqrt(2*weight)
@@ -90,7 +92,10 @@ func fisher(book encode.Codebook, points [][]float64, intra bool) []float64 {
 			scaled(part, 2, 1)
 		}
 	}
-	return scaled(gradient, 2, 1)
+	for k, weight := range wide(book.Weights.Data) {
+		shares[k] = (math.Sqrt(shares[k]) - math.Sqrt(weight)) / 2
+	}
+	return scaled(slices.Concat(scaled(gradient, 2, 1), shares), 2, 1)
 }
 
 func scaled(v []float64, norm, to float64) []float64 {
@@ -124,7 +129,7 @@ func TestFisherVectorMatchesTheFormula(t *testing.T) {
 		}
 		want = append(want, scaled(part, 2, cmp.Or(c.Weight, 1))...)
 	}
-	if distance := floats.Distance(wide(vector(v, rows)), scaled(want, 2, 1), 2); !(distance < 0.01) || v.Size() != 8*2*5*5+2*4*6 {
+	if distance := floats.Distance(wide(vector(v, rows)), scaled(want, 2, 1), 2); !(distance < 0.01) || v.Size() != 8*5*(2*5+1)+4*(2*6+1) {
 		t.Errorf("%d values, at a distance of %g from the formula's", v.Size(), distance)
 	}
 }

@@ -16,10 +16,10 @@ const Version = 1
 // A Vocabulary is what [Fit] learns. It is safe for concurrent use,
 // and must not be changed or copied once it has made an encoder.
 type Vocabulary struct {
-	Layout Layout
-	Kind   Kind
+	Layout Layout `json:"layout"`
+	Kind   Kind   `json:"kind"`
 	// Codebooks has an entry for each channel.
-	Codebooks []Codebook
+	Codebooks []Codebook `json:"codebooks"`
 
 	prepare  sync.Once
 	channels []*channel
@@ -28,11 +28,13 @@ type Vocabulary struct {
 // A Codebook is one channel's vocabulary. Matrices that its kind does not use are empty.
 type Codebook struct {
 	// Mean is one row, which is subtracted before projecting on to each row of Axes.
-	Mean, Axes matrix.Dense
+	Mean matrix.Dense `json:"mean,omitzero"`
+	Axes matrix.Dense `json:"axes,omitzero"`
 	// Centres has a row for each word, or for each Gaussian's mean.
-	Centres matrix.Dense
+	Centres matrix.Dense `json:"centres,omitzero"`
 	// Variances has a row for each Gaussian, and Weights is one row.
-	Variances, Weights matrix.Dense
+	Variances matrix.Dense `json:"variances,omitzero"`
+	Weights   matrix.Dense `json:"weights,omitzero"`
 }
 
 func (b Codebook) mixture() cluster.Mixture {
@@ -42,7 +44,7 @@ func (b Codebook) mixture() cluster.Mixture {
 // regionSize returns how many values a region takes in the vector.
 func (b Codebook) regionSize(kind Kind) int {
 	if kind == Fisher {
-		return 2 * len(b.Centres.Data)
+		return 2*len(b.Centres.Data) + b.Centres.Rows
 	}
 	return b.Centres.Rows
 }

@@ -23,7 +23,8 @@ const (
 // Scaling brings a table's columns to like sizes: x becomes (x − Shift) × Factor.
 // The zero value changes nothing.
 type Scaling struct {
-	Shift, Factor []float32
+	Shift  []float32 `json:"shift,omitzero"`
+	Factor []float32 `json:"factor,omitzero"`
 }
 
 // FitScaling measures each column of the rows, which must be finite, in a way that

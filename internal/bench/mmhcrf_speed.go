@@ -56,7 +56,7 @@ func weizmannSpeed(b *bench) {
 		}
 	}))
 	warm := b.train(manifest, cache, "--method", "mmhcrf")
-	show("the same command again: "+regexp.MustCompile(`\d+ clips extracted`).FindString(warm.log), warm.cost)
+	show("the same command again: "+regexp.MustCompile(`\d+ extracted`).FindString(warm.log), warm.cost)
 	show("`pipelines.Train`, empty cache", timed(func() {
 		must(pipelines.Train(b.ctx, pipelines.Training{Data: pipelines.Data{Location: manifest}, Settings: model.Settings{Method: model.MMHCRF}, Out: b.fresh()},
 			pipelines.Execution{Cache: b.fresh()}))
@@ -85,12 +85,12 @@ func rootSolverSpeed(b *bench) {
 	}
 	header("matrix", "objective: ours, LIBLINEAR's", "our CPU s", "LIBLINEAR's", "ratio")
 	for _, context := range []int{0, model.DefaultContext} {
-		settings, _ := model.Settings{Method: model.Root, Context: &context}.Complete(classes)
-		m := model.New(classes, settings)
+		settings := model.Settings{PartSettings: model.PartSettings{Context: &context}}
+		m := model.NewFrames(settings)
 		var x matrix.Dense
 		var y []float32
 		for i, r := range rows {
-			for frame, err := range m.Examples(efros.Replay(motions[i])) {
+			for frame, err := range m.View.Examples(efros.Replay(motions[i])) {
 				check(err)
 				if frame.Root != nil {
 					x.Append(slices.Concat(frame.Root...))
@@ -103,7 +103,7 @@ func rootSolverSpeed(b *bench) {
 		for i := range examples {
 			examples[i] = mmhcrf.Example{Root: [][]float32{x.Row(i)}, Class: int(y[i])}
 		}
-		start := must(m.Start(b.ctx, examples))
+		start := must(m.Start(b.ctx, examples, len(classes), settings))
 		var end *mmhcrf.State
 		ours := median(3, func() cost {
 			return timed(func() { end = must(mmhcrf.Train(b.ctx, examples, start.Weights, start.Options)) })
@@ -126,6 +126,6 @@ func growth(b *bench) {
 	header("synthetic clips", "CPU s", "wall s", "peak MB", "rounds: root + parts", "per video")
 	for _, people := range []int{15, 150} {
 		t := b.train(must(synth.WriteSet(b.ctx, b.fresh(), people, people/3)), b.fresh(), "--method", "mmhcrf")
-		row("%d | %.1f | %.1f | %.0f | %d + %d | %.3f", t.TrainingClips+t.Clips, t.cpu, t.wall, t.megabytes, t.Solver[0].Rounds, t.Solver[1].Rounds, t.Accuracy)
+		row("%d | %.1f | %.1f | %.0f | %d + %d | %.3f", t.TrainingRows+t.Rows, t.cpu, t.wall, t.megabytes, t.Solver[0].Rounds, t.Solver[1].Rounds, t.Accuracy)
 	}
 }

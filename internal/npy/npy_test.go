@@ -11,13 +11,15 @@ import (
 
 func TestSaveThenRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "a.npy")
-	rows := func(end error) func(func([]float32, error) bool) {
-		return func(yield func([]float32, error) bool) {
-			_ = yield([]float32{1, 2}, nil) && yield([]float32{3, 4}, nil) && yield([]float32{5, 6}, end)
+	rows := func(end error) func(func([]float32)) ([]int, error) {
+		return func(add func([]float32)) ([]int, error) {
+			add([]float32{1, 2})
+			add([]float32{3, 4, 5, 6})
+			return []int{1, 2}, end
 		}
 	}
 	broken := errors.New("broken")
-	if err := Save(path, []int{1, 2}, rows(nil)); err != nil || !errors.Is(Save(path, []int{2}, rows(broken)), broken) {
+	if err := Save(path, rows(nil)); err != nil || !errors.Is(Save(path, rows(broken)), broken) {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(path)

@@ -5,16 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 
 	"example.com/kinema/internal/store"
 )
 
-// Save writes a file whose array has any number of rows, each of the given shape. The header
-// needs their number, so they wait in a temporary file, not in memory. After an error the path is as it was.
-func Save(path string, shape []int, rows iter.Seq2[[]float32, error]) error {
+// Save writes a file whose array has any number of rows. fill gives whole rows to add, and returns the shape of
+// one. The header needs their number, so they wait in a temporary file, not in memory. After an error the path is as it was.
+func Save(path string, fill func(add func(rows []float32)) (shape []int, err error)) error {
 	if err := store.CheckLocal(path); err != nil {
 		return err
 	}
@@ -24,21 +23,19 @@ func Save(path string, shape []int, rows iter.Seq2[[]float32, error]) error {
 	}
 	defer func() { _, _ = spool.Close(), os.Remove(spool.Name()) }()
 
-	count, buffer := 0, bufio.NewWriter(spool)
-	for row, err := range rows {
-		if err != nil {
-			return err
-		}
-		if writeValues(buffer, row) != nil {
-			break // Flush reports it
-		}
-		count++
+	values, buffer := 0, bufio.NewWriter(spool)
+	shape, err := fill(func(rows []float32) {
+		values += len(rows)
+		_ = writeValues(buffer, rows) // Flush reports it
+	})
+	if err != nil {
+		return err
 	}
 	return store.WriteFile(path, func(w io.Writer) error {
-		if err := errors.Join(buffer.Flush(), writeHeader(w, append([]int{count}, shape...)...)); err != nil {
+		if err := errors.Join(buffer.Flush(), writeHeader(w, append([]int{values / Size(shape)}, shape...)...)); err != nil {
 			return err
 		}
-		_, err := io.Copy(w, io.NewSectionReader(spool, 0, 4*int64(count)*int64(Size(shape))))
+		_, err := io.Copy(w, io.NewSectionReader(spool, 0, 4*int64(values)))
 		return err
 	})
 }

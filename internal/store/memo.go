@@ -54,3 +54,15 @@ func Remember[T any](location string, key Key, compute func() (T, error)) (T, er
 	}
 	return m.value.(T), nil
 }
+
+// Forget frees at once all that [Remember] holds for a location.
+func Forget(location string) {
+	memos.Lock()
+	defer memos.Unlock()
+	for id, m := range memos.entries {
+		if id.location == location {
+			m.expiry.Stop()
+			delete(memos.entries, id)
+		}
+	}
+}

@@ -35,6 +35,15 @@ func Has(ctx context.Context, location string, key Key) bool {
 	return err == nil
 }
 
+// Remove deletes a value, if it is there.
+func Remove(ctx context.Context, location string, key Key) error {
+	s, err := Open(ctx, location)
+	if err != nil {
+		return err
+	}
+	return s.Delete(ctx, key)
+}
+
 func get(ctx context.Context, location string, key Key) ([]byte, error) {
 	s, err := Open(ctx, location)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -16,7 +17,7 @@ func (a *app) evaluate() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:     "evaluate RUN DATA",
-		Short:   "Score a model on labelled clips",
+		Short:   "Score a model on labelled data",
 		Long:    "Score a model on the test rows of DATA or, if it marks none, on all its rows.",
 		Example: "  kinema evaluate run new-clips/ --json",
 		Args:    takes("RUN", "DATA"),
@@ -39,17 +40,27 @@ func (a *app) evaluate() *cobra.Command {
 
 func printScores(w io.Writer, s *pipelines.Scores) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "Scored on %s: %d clips, %d frames\n", s.ScoredOn, s.Clips, s.Frames)
-	if len(s.Unscored) > 0 || s.FramesWithoutFigure > 0 {
-		fmt.Fprintf(table, "Counted as wrong: %d clips that could not be scored, %d frames with no figure\n", len(s.Unscored), s.FramesWithoutFigure)
+	fmt.Fprintf(table, "Scored on %s (%d)\n", s.ScoredOn, s.Rows)
+	if absent := slices.DeleteFunc(slices.Clone(s.Classes), func(c pipelines.ClassScores) bool { return c.Rows > 0 }); len(absent) > 0 {
+		fmt.Fprintf(table, "They cover only %d of %d classes\n", len(s.Classes)-len(absent), len(s.Classes))
 	}
-	fmt.Fprintf(table, "\n  accuracy\t%.4f\n  mean class accuracy\t%.4f\n  mean average precision\t%.4f\n  frame accuracy\t%.4f\n",
-		s.Accuracy, s.MeanClassAccuracy, s.MeanAveragePrecision, s.FrameAccuracy)
+	if len(s.Unscored) > 0 {
+		fmt.Fprintf(table, "Rows that could not be scored, counted as wrong: %d\n", len(s.Unscored))
+	}
+	if s.FrameScores != nil && s.FramesWithoutFigure > 0 {
+		fmt.Fprintf(table, "Frames with no figure, counted as wrong: %d of %d\n", s.FramesWithoutFigure, s.Frames)
+	}
+	fmt.Fprintf(table, "\n  accuracy\t%.4f\n  mean class accuracy\t%.4f\n  mean average precision\t%.4f\n", s.Accuracy, s.MeanClassAccuracy, s.MeanAveragePrecision)
+	if s.FrameScores != nil {
+		fmt.Fprintf(table, "  frame accuracy\t%.4f\n", s.FrameAccuracy)
+	}
 	fmt.Fprintln(table, "\n  class\tcorrect\taverage precision")
 	for _, c := range s.Classes {
-		if c.Clips > 0 {
-			fmt.Fprintf(table, "  %s\t%d of %d\t%.4f\n", printable(c.Label), c.Correct, c.Clips, c.AveragePrecision)
+		precision := "-" // it says nothing unless some rows have the class and some do not
+		if c.Rows > 0 && c.Rows < s.Rows {
+			precision = fmt.Sprintf("%.4f", c.AveragePrecision)
 		}
+		fmt.Fprintf(table, "  %s\t%d of %d\t%s\n", printable(c.Label), c.Correct, c.Rows, precision)
 	}
 	return table.Flush()
 }

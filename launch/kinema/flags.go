@@ -96,8 +96,11 @@ func optional[T any](setting **T, parse func(string) (T, error)) func(string) er
 func positive[T int | float64](setting *T) func(string) error {
 	return func(text string) error {
 		value, err := strconv.ParseFloat(text, 64)
-		if *setting = T(value); err != nil || !(value > 0) || float64(*setting) != value {
+		if err != nil || !(value > 0) {
 			return errors.New("it must be a number above 0")
+		}
+		if *setting = T(value); float64(*setting) != value {
+			return errors.New("it must be a whole number")
 		}
 		return nil
 	}

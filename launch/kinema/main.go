@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,10 @@ const (
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	if os.Getenv("GOGC") == "" {
+		// The heap is mostly large arrays with no pointers. Collecting them is cheap, and letting them double is not.
+		debug.SetGCPercent(40)
+	}
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
@@ -50,7 +55,7 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 		SilenceUsage:  true,
 	}
 	a.commonFlags(root)
-	root.AddCommand(a.demo(), a.train(), a.evaluate(), a.predict(), a.extract(), a.cache())
+	root.AddCommand(a.demo(), a.train(), a.evaluate(), a.predict(), a.extract(), a.kernel(), a.cache())
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(log)

@@ -41,7 +41,7 @@ func write(t *testing.T, path, text string) {
 
 func TestFromDemoOn(t *testing.T) {
 	t.Chdir(t.TempDir())
-	out := kinema(t, "demo --out d", exitDone, "42 clips extracted")
+	out := kinema(t, "demo --out d", exitDone, "motion: 30 extracted")
 	for _, want := range []string{"new-run.mp4,run,", "new-wave.mp4,wave,", "new-jack.mp4,jack,"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("%q is not in\n%s", want, out)
@@ -52,7 +52,7 @@ func TestFromDemoOn(t *testing.T) {
 	t.Run("evaluate repeats the run's figures", func(t *testing.T) {
 		var saved, again map[string]any
 		data, _ := os.ReadFile("d/run/metrics.json")
-		_, _ = json.Unmarshal(data, &saved), json.Unmarshal([]byte(kinema(t, "evaluate d/run d/clips/clips.csv --json", exitDone, "0 clips extracted")), &again)
+		_, _ = json.Unmarshal(data, &saved), json.Unmarshal([]byte(kinema(t, "evaluate d/run d/clips/clips.csv --json", exitDone, " 0 extracted")), &again)
 		for _, key := range []string{"accuracy", "mean_class_accuracy", "mean_average_precision", "frame_accuracy"} {
 			if value, _ := saved[key].(float64); value < 0.9 || value > 1 || again[key] != value {
 				t.Errorf("%s: %v, then %v", key, saved[key], again[key])
@@ -82,7 +82,7 @@ func TestFromDemoOn(t *testing.T) {
 	})
 
 	t.Run("the cache can be limited and cleared", func(t *testing.T) {
-		kinema(t, "evaluate d/run d/clips/clips.csv --cache-limit 1MB", exitDone, "0 clips extracted")
+		kinema(t, "evaluate d/run d/clips/clips.csv --cache-limit 1MB", exitDone, " 0 extracted")
 		if out := kinema(t, "cache", exitDone); !strings.Contains(out, " kB") && !strings.Contains(out, " 1.0 MB") {
 			t.Errorf("after trimming: %s", out)
 		}
@@ -135,24 +135,27 @@ func TestMistakes(t *testing.T) {
 	write(t, "gone.csv", "path,label\na.avi,walk\nb.avi,run\n")
 	write(t, "c.yaml", "prats: 3\n")
 	for call, text := range map[string]string{
-		"trian":                                 "Did you mean",
-		"train --out run":                       "DATA is missing",
-		"train one.csv":                         `"out" not set`,
-		"train one.csv --out run --method x":    `method "x"`,
-		"train one.csv --out run --runner x":    `runner "x"`,
-		"train one.csv --out run --parts 0":     "above 0",
-		"train one.csv --out run --cost NaN":    "above 0",
-		"train one.csv --out run --context -1":  "context must be",
-		"train one.csv --out r --config c.yaml": `c.yaml: there is no setting "prats"`,
-		"predict run":                           "INPUT is missing",
-		"extract efros a.avi --out a.avi":       ".npy",
+		"trian":                                                  "Did you mean",
+		"train --out run":                                        "DATA is missing",
+		"train one.csv":                                          "out must name",
+		"train one.csv --out run --method x":                     `method "x"`,
+		"train one.csv --out run --runner x":                     `runner "x"`,
+		"train one.csv --out run --parts 0":                      "above 0",
+		"train one.csv --out run --cost NaN":                     "above 0",
+		"train one.csv --out run --context -1":                   "context must be",
+		"train one.csv --out r --config c.yaml":                  `c.yaml: there is no setting "prats"`,
+		"train one.csv --out r --parts 3 --gamma 1":              "belong to",
+		"train one.csv --out r --method svm --adaptation margin": "no adaptation",
+		"kernel x.npy --out k.npy":                               "distance",
+		"predict run":                                            "INPUT is missing",
+		"extract efros a.avi --out a.avi":                        ".npy",
 	} {
 		kinema(t, call, exitWrongCall, text)
 	}
 	for call, text := range map[string]string{
 		"train none.csv --out run":                "none.csv",
 		"train one.csv --out run":                 `one.csv: all training rows have the label "walk"`,
-		"train gone.csv --out run":                "gone.csv: there are no usable training clips",
+		"train gone.csv --out run":                "gone.csv: there are no usable training rows",
 		"train gone.csv --out one.csv/run":        "cannot be written",
 		"train gone.csv --test one.csv --out run": "a.avi",
 		"predict run a.avi":                       "run: there is no model here",
@@ -164,4 +167,33 @@ func TestMistakes(t *testing.T) {
 	if left, _ := filepath.Glob("*"); len(left) != 4 {
 		t.Errorf("failed calls left %v", left)
 	}
+}
+
+func TestTablesAndKernels(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "train", "+1 1:1 2:9\n+1 1:2 2:8\n+1 1:1 2:7\n-1 1:8 3:1\n-1 1:9 2:1\n-1 1:7 2:2\n")
+	write(t, "narrow", "-1 1:8\n")
+	write(t, "wide", "# a comment\n1 2:8 9:4\n1 2:-8\n")
+	write(t, "nan", "1 1:nan\n")
+	kinema(t, "train train --test narrow --distance chi2 --gamma 0.5 --cost 3 --scale none --out run", exitDone, "γ = 0.5, C = 3")
+	rows := strings.Split(kinema(t, "predict run narrow wide nan", exitFailed, "wide:3: feature 2 is negative", "nan", "2 of 4"), "\n")
+	if !strings.HasPrefix(rows[1], "narrow:1,-1,0.") || !strings.HasPrefix(rows[2], "wide:2,1,0.") || rows[3] != "wide:3,," || rows[4] != "nan,," {
+		t.Errorf("%q", rows)
+	}
+	kinema(t, "train train --test wide --distance chi2 --out other", exitFailed, "wide", "3", "negative")
+	kinema(t, "train train --method mmhcrf --out other", exitFailed, "is a feature table")
+
+	for name, values := range map[string][]float32{"x.npy": {0, 1, 3, 5}, "z.npy": {1, 0.5, 1, 0.5}, "bad.npy": {1, 1, -1, 1}} {
+		var file bytes.Buffer
+		_ = npy.Write(&file, values, 2, 2)
+		write(t, name, file.String())
+	}
+	for flags, exponent := range map[string]float64{"l1 --gamma 0.1": 0.7, "l2 --gamma 0.1 --reliability z.npy": 1.3, "chi2 --gamma 0.3": 1.7, "l1": 1} {
+		kinema(t, "kernel x.npy --out k.npy --distance "+flags, exitDone)
+		data, _ := os.ReadFile("k.npy")
+		if k, err := npy.Read(bytes.NewReader(data), 2, 2); err != nil || k[0] != 1 || k[1] != k[2] || math.Abs(float64(k[1])-math.Exp(-exponent)) > 1e-5 {
+			t.Errorf("%s: %v, %v", flags, k, err)
+		}
+	}
+	kinema(t, "kernel bad.npy --distance chi2 --out k.npy", exitFailed, "bad.npy: row 2, column 1")
 }

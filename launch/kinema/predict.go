@@ -2,19 +2,16 @@ package main
 
 import (
 	"context"
-	"encoding/csv"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/plane"
+	"example.com/kinema/features/table"
 	"example.com/kinema/features/video"
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/model"
@@ -24,8 +21,8 @@ func (a *app) predict() *cobra.Command {
 	var format, boxes string
 	command := &cobra.Command{
 		Use:   "predict RUN INPUT...",
-		Short: "Name the action in clips",
-		Long: "Name the action in each INPUT: a clip, a folder of frames, or a folder of clips.\n" +
+		Short: "Label clips, images or the rows of tables",
+		Long: "Label each INPUT: a clip, a folder of frames, an image, a folder of those, or a table, as the model was trained.\n" +
 			"An input that cannot be read keeps its row, with an empty label, and the exit code is 1.",
 		Example: "  kinema predict run clip.mp4\n  kinema predict run new-clips/ > labels.csv",
 		Args: func(command *cobra.Command, args []string) error {
@@ -46,20 +43,36 @@ func (a *app) predict() *cobra.Command {
 	return command
 }
 
-// An answer is one row of output.
-type answer struct {
-	Path  string  `json:"path"`
-	Label string  `json:"label"`
-	Score float32 `json:"score"`
-	Error string  `json:"error,omitempty"`
-}
-
 func (a *app) runPrediction(ctx context.Context, run string, args []string, boxesFile, format string) error {
 	m, err := model.Load(run)
 	if err != nil {
 		return err
 	}
-	inputs, err := dataset.Inputs(args, false)
+	write, total, failed := formats[format](a.out), 0, 0
+	emit := func(row answer) error {
+		if total++; row.Error != "" {
+			failed++
+			a.monitor.Warn(row.Path + ": " + row.Error)
+		}
+		return write(row)
+	}
+	if m.Input() == model.Rows {
+		err = a.predictTables(ctx, m, args, emit)
+	} else {
+		err = a.predictFiles(ctx, m, args, boxesFile, emit)
+	}
+	if err == nil && failed > 0 {
+		return fmt.Errorf("%d of %d inputs could not be labelled", failed, total)
+	}
+	return err
+}
+
+func labelled(path string, m *model.Model, p model.Prediction) answer {
+	return answer{Path: path, Label: m.Classes[p.Class], Score: p.Scores[p.Class]}
+}
+
+func (a *app) predictFiles(ctx context.Context, m *model.Model, args []string, boxesFile string, emit func(answer) error) error {
+	inputs, err := dataset.Inputs(args, m.Input() == model.Images)
 	if err != nil {
 		return err
 	}
@@ -67,26 +80,50 @@ func (a *app) runPrediction(ctx context.Context, run string, args []string, boxe
 	if err != nil {
 		return err
 	}
-	write, failed := formats[format](a.out), 0
-	err = parallel.InOrder(ctx, inputs, func(path string) (answer, error) {
+	return parallel.InOrder(ctx, inputs, func(path string) (answer, error) {
 		p, err := m.Predict(ctx, path, boxesOf(path))
 		if bad, ok := errors.AsType[*video.Error](err); ok {
 			return answer{Path: path, Error: bad.Err.Error()}, nil
 		} else if err != nil {
 			return answer{}, err
 		}
-		return answer{Path: path, Label: m.Classes[p.Class], Score: p.Scores[p.Class]}, nil
-	}, func(row answer) error {
-		if row.Error != "" {
-			failed++
-			a.monitor.Warn(row.Path + ": " + row.Error)
+		return labelled(path, m, p), nil
+	}, emit)
+}
+
+func (a *app) predictTables(ctx context.Context, m *model.Model, files []string, emit func(answer) error) error {
+	for _, file := range files {
+		answers, err := a.predictTable(ctx, m, file)
+		if err != nil {
+			return err
 		}
-		return write(row)
-	})
-	if err == nil && failed > 0 {
-		return fmt.Errorf("%d of %d inputs could not be labelled", failed, len(inputs))
+		for _, row := range answers {
+			if err := emit(row); err != nil {
+				return err
+			}
+		}
 	}
-	return err
+	return nil
+}
+
+func (a *app) predictTable(ctx context.Context, m *model.Model, file string) ([]answer, error) {
+	t, fault := table.LoadLike(file, *m.Vectors.Columns)
+	if fault != nil {
+		return []answer{{Path: file, Error: strings.TrimPrefix(fault.Error(), file+": ")}}, nil
+	}
+	for _, note := range t.Notes {
+		a.monitor.Warn(note)
+	}
+	predictions, err := m.Vectors.Classify(ctx, t.X.RowViews())
+	answers := make([]answer, len(predictions))
+	for i, p := range predictions {
+		if name := fmt.Sprint(file, ":", t.Lines[i]); p.Scores != nil {
+			answers[i] = labelled(name, m, p)
+		} else {
+			answers[i] = answer{Path: name, Error: m.Vectors.CheckRow(t.X.Row(i)).Error()}
+		}
+	}
+	return answers, err
 }
 
 // loadBoxes returns the look-up of a clip's boxes in a file, which may be none.
@@ -102,31 +139,4 @@ func (a *app) loadBoxes(file string) (func(clip string) map[int]plane.Rect, erro
 		}
 		return boxes[path]
 	}, err
-}
-
-// formats gives, for each output format, the function that writes one answer.
-var formats = map[string]func(io.Writer) func(answer) error{
-	"jsonl": func(w io.Writer) func(answer) error {
-		return func(row answer) error { return json.NewEncoder(w).Encode(row) }
-	},
-	"csv": func(w io.Writer) func(answer) error {
-		pending := [][]string{{"path", "label", "score"}}
-		return func(row answer) error {
-			score := ""
-			if row.Error == "" {
-				score = fmt.Sprintf("%.4f", row.Score)
-			}
-			rows := append(pending, []string{asText(row.Path), asText(row.Label), score})
-			pending = nil
-			return csv.NewWriter(w).WriteAll(rows)
-		}
-	},
-}
-
-// asText keeps a spreadsheet from running a cell as a formula. A number, such as the label -1, is safe as it is.
-func asText(cell string) string {
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
-		return "'" + cell
-	}
-	return cell
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/kinema/learn/kernel"
 	"example.com/kinema/model"
 	"example.com/kinema/pipelines"
 )
@@ -17,11 +18,12 @@ func (a *app) train() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "train DATA --out RUN",
 		Short: "Train a model and score it",
-		Long: "Train a model on the training rows of DATA, a folder of class folders or a CSV manifest, and score it\n" +
-			"on the test rows. With no test rows, the scores are an estimate from groups that are held out.",
-		Example: "  kinema train clips/ --out run\n  kinema train clips.csv --method mmhcrf --context 0 --parts 10 --out run",
+		Long: "Train a model on the training rows of DATA, and score it on the test rows. DATA is a folder of class folders,\n" +
+			"a CSV manifest, or a feature table. With no test rows, the scores are an estimate from groups that are held out.",
+		Example: "  kinema train clips/ --out run\n  kinema train clips.csv --method mmhcrf --context 0 --parts 10 --out run\n" +
+			"  kinema train features.csv --test more.csv --method pska --out run",
 		Args:    takes("DATA"),
-		PreRunE: func(*cobra.Command, []string) error { return t.Settings.Check() },
+		PreRunE: func(*cobra.Command, []string) error { return t.Check() },
 		RunE: a.work(func(ctx context.Context, args []string) error {
 			t.Data.Location = args[0]
 			return a.runTraining(ctx, t)
@@ -34,11 +36,19 @@ func (a *app) train() *cobra.Command {
 	f.StringVar(&t.Data.GroupPattern, "group-pattern", "", "`regexp` that finds a clip's group, such as the person, in its path")
 	boxesFlag(f, &t.Data.Boxes)
 	f.StringVar((*string)(&s.Method), "method", string(model.Auto), fmt.Sprint("one of ", model.Methods))
-	f.Func("context", fmt.Sprintf("a frame is seen with `N` others on each side; 0 is the paper's (default %d)", model.DefaultContext), optional(&s.Context, strconv.Atoi))
-	f.Func("parts", fmt.Sprintf("use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))
-	f.Func("cost", fmt.Sprintf("`C`, the price of a training error (default %v)", model.DefaultCost), positive(&s.Cost))
+	f.Func("context", fmt.Sprintf("mmhcrf, root: a frame is seen with `N` others on each side; 0 is the paper's (default %d)", model.DefaultContext), optional(&s.Context, strconv.Atoi))
+	f.Func("parts", fmt.Sprintf("mmhcrf: use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))
+	f.Func("cost", fmt.Sprintf("`C`, the price of a training error (default %v for mmhcrf and root, else cross-validated)", model.DefaultFrameCost), positive(&s.Cost))
 	f.BoolFunc("mirror", "treat an action and its mirror image alike; --mirror=false tells left from right (default true)", optional(&s.Mirror, strconv.ParseBool))
-	_ = command.MarkFlagRequired("out")
+	f.StringVar((*string)(&s.Encoding), "encoding", "", fmt.Sprint("pska, svm: how clips and images become vectors, one of ", model.Encodings, " (default fisher)"))
+	f.StringVar((*string)(&s.Scale), "scale", "", fmt.Sprint("pska, svm: how a table's columns are scaled, one of ", model.Scales, " (default robust)"))
+	f.StringVar((*string)(&s.Distance), "distance", "", fmt.Sprint("pska, svm: one of ", kernel.Distances, " (default: cross-validated)"))
+	f.Func("gamma", "pska, svm: the kernel's `γ` (default: cross-validated)", positive(&s.Gamma))
+	f.BoolVar(&s.Balance, "balance", false, "pska, svm: give every class the same total cost")
+	f.StringVar((*string)(&s.Adaptation), "adaptation", "", fmt.Sprint("pska: one of ", model.Adaptations, " (default: cross-validated)"))
+	f.Func("lambda", "margin: `λ`, the relative price of distrusting a value (default: cross-validated)", positive(&s.Lambda))
+	f.BoolVar(&s.Shared, "shared", false, "margin: one set of reliabilities for all classes")
+	f.SortFlags = false
 	return command
 }
 
@@ -48,9 +58,9 @@ func (a *app) runTraining(ctx context.Context, t pipelines.Training) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.out, "Trained %s on %d clips: %s\n", metrics.Settings.Method, metrics.TrainingClips, filepath.Join(t.Out, model.FileName))
+	fmt.Fprintf(a.out, "Trained %s on %d rows: %s\n", metrics.Settings.Method, metrics.TrainingRows, filepath.Join(t.Out, model.FileName))
 	if n := len(metrics.Skipped); n > 0 {
-		fmt.Fprintf(a.out, "Training clips left out: %d (listed in %s)\n", n, pipelines.MetricsName)
+		fmt.Fprintf(a.out, "Training rows left out: %d (listed in %s)\n", n, pipelines.MetricsName)
 	}
 	switch {
 	case metrics.Scores == nil:

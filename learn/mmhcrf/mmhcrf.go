@@ -47,9 +47,9 @@ func (x *Example) rootAdd(w []float32, a float32) {
 // Weights is the parameter vector w.
 type Weights struct {
 	// Root has one row for each class.
-	Root matrix.Dense
+	Root matrix.Dense `json:"root,omitzero"`
 	// Latent is laid out as the examples' structure requires.
-	Latent []float32
+	Latent []float32 `json:"latent,omitzero"`
 }
 
 // Guess is a class, its best labelling and their score.

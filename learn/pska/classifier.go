@@ -29,25 +29,25 @@ const Version = 1
 
 // Classifier is a trained kernel classifier. A matrix that its kind of adaptation does not use is empty.
 type Classifier struct {
-	Distance kernel.Distance
-	Gamma    float64
+	Distance kernel.Distance `json:"distance"`
+	Gamma    float64         `json:"gamma"`
 	// Rows are the training rows that prediction needs. The linear kernel has one weight vector for each machine instead.
-	Rows matrix.Dense
+	Rows matrix.Dense `json:"rows,omitzero"`
 	// Machines have one coefficient for each of Rows.
-	Machines svm.Machines
+	Machines svm.Machines `json:"machines"`
 
 	// Unreliable lists the entries of Rows whose learned z is below 1. Each line is
 	// (machine, row, column, z), in that order. If Shared, machine 0 stands for all of them.
-	Unreliable matrix.Dense
-	Shared     bool
+	Unreliable matrix.Dense `json:"unreliable,omitzero"`
+	Shared     bool         `json:"shared"`
 
 	// Z is the reliability of each entry of Rows, as estimated by [FitNeighbours].
-	Z matrix.Dense
+	Z matrix.Dense `json:"z,omitzero"`
 	// Limits has three rows, with which a query's z is estimated: each column's median, how far
 	// from that an entry may be, and how far it may be from its neighbours.
-	Limits matrix.Dense
+	Limits matrix.Dense `json:"limits,omitzero"`
 	// References is how many of Rows, from the first, may be a query's neighbours.
-	References int
+	References int `json:"references"`
 }
 
 // The columns of [Classifier.Unreliable].

@@ -72,7 +72,7 @@ func everyKind(t *testing.T) map[string]*Classifier {
 	return map[string]*Classifier{
 		"plain":      Plain(kernel.L1, 0.05, p.X, m),
 		"linear":     Plain(kernel.Linear, 0, p.X, m),
-		"neighbours": must(FitNeighbours(t.Context(), kernel.L1, p.X, nil, NeighbourOptions{})).Classifier(0.05, p.X, m),
+		"neighbours": must(FitNeighbours(t.Context(), kernel.L1, p.X, NeighbourOptions{})).Classifier(0.05, p.X, m),
 		"margin":     must(Train(t.Context(), p, Options{})).Classifier(p),
 		"shared":     must(Train(t.Context(), p, Options{Shared: true})).Classifier(p),
 	}

@@ -28,7 +28,7 @@ func check(err error) {
 // A wild value in a query is left out of its comparisons.
 func ExampleFitNeighbours() {
 	ctx := context.Background()
-	neighbours, err := pska.FitNeighbours(ctx, kernel.L1, rows, nil, pska.NeighbourOptions{})
+	neighbours, err := pska.FitNeighbours(ctx, kernel.L1, rows, pska.NeighbourOptions{})
 	check(err)
 	sums := kernel.OnDemand(kernel.L1, rows, neighbours.Z.RowViews())
 	gamma := 1 / kernel.Typical(sums)

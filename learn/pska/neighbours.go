@@ -37,10 +37,10 @@ type NeighbourOptions struct {
 type Neighbours struct {
 	// Z holds the reliabilities of the training rows.
 	Z matrix.Dense
-
-	distance   kernel.Distance
-	limits     matrix.Dense
-	references []int
+	// Distance and Limits are as in [Classifier], and References lists the rows that may be neighbours.
+	Distance   kernel.Distance
+	Limits     matrix.Dense
+	References []int
 }
 
 func checkDistance(d kernel.Distance) error {
@@ -53,9 +53,8 @@ func checkDistance(d kernel.Distance) error {
 	return nil
 }
 
-// FitNeighbours estimates the reliabilities of the rows x. The plain distances among
-// them may be nil, and are not read, because wild values spoil them for finding neighbours.
-func FitNeighbours(ctx context.Context, d kernel.Distance, x [][]float32, _ kernel.Source, o NeighbourOptions) (*Neighbours, error) {
+// FitNeighbours estimates the reliabilities of the rows x. It does not use their plain distances, which wild values spoil.
+func FitNeighbours(ctx context.Context, d kernel.Distance, x [][]float32, o NeighbourOptions) (*Neighbours, error) {
 	tau := cmp.Or(o.Tau, defaultTau)
 	if !positive(tau) {
 		return nil, fmt.Errorf("tau is %g, but must be positive", tau)
@@ -67,28 +66,28 @@ func FitNeighbours(ctx context.Context, d kernel.Distance, x [][]float32, _ kern
 		tau *= tau
 	}
 	width := len(x[0])
-	n := &Neighbours{Z: matrix.New(len(x), width), distance: d, limits: matrix.New(limitRows, width), references: spread(len(x), maxReferences)}
+	n := &Neighbours{Z: matrix.New(len(x), width), Distance: d, Limits: matrix.New(limitRows, width), References: spread(len(x), maxReferences)}
 	picks := spread(len(x), max(leastSample, sampleEntries/width))
 	sample := copyRows(x, picks)
-	centre := n.limits.Row(limitCentre)
+	centre := n.Limits.Row(limitCentre)
 	columnQuantiles(centre, sample, 0.5)
 	for _, row := range sample.RowViews() {
 		kernel.Terms(row, d, row, centre)
 	}
-	setLimits(n.limits.Row(limitFromCentre), sample, tau)
+	setLimits(n.Limits.Row(limitFromCentre), sample, tau)
 
-	references, self := make([][]float32, len(n.references)), slices.Repeat([]int{-1}, len(x))
-	for k, i := range n.references {
+	references, self := make([][]float32, len(n.References)), slices.Repeat([]int{-1}, len(x))
+	for k, i := range n.References {
 		references[k], self[i] = x[i], k
 	}
-	judge := newEstimator(d, n.limits, references)
+	judge := newEstimator(d, n.Limits, references)
 	err := inBatches(ctx, len(x), func(from, to int) { judge.residuals(n.Z.Slice(from, to), x[from:to], self[from:to]) })
 	if err != nil {
 		return nil, err
 	}
-	limits := n.limits.Row(limitFromNeighbours)
+	limits := n.Limits.Row(limitFromNeighbours)
 	setLimits(limits, copyRows(n.Z.RowViews(), picks), tau)
-	for l, wide := range n.limits.Row(limitFromCentre) {
+	for l, wide := range n.Limits.Row(limitFromCentre) {
 		limits[l] = max(limits[l], leastLimit*wide)
 	}
 	judge.trust(n.Z)
@@ -98,14 +97,14 @@ func FitNeighbours(ctx context.Context, d kernel.Distance, x [][]float32, _ kern
 // Classifier returns the classifier of machines m, which were trained on the
 // rows x with the reliabilities n.Z. It estimates the reliabilities of its queries in the same way.
 func (n *Neighbours) Classifier(gamma float64, x [][]float32, m *svm.Machines) *Classifier {
-	rows := slices.Clone(n.references)
+	rows := slices.Clone(n.References)
 	for _, i := range m.Support() {
-		if _, found := slices.BinarySearch(n.references, i); !found {
+		if _, found := slices.BinarySearch(n.References, i); !found {
 			rows = append(rows, i)
 		}
 	}
-	c := restrict(n.distance, gamma, x, m, rows)
-	c.Z, c.Limits, c.References = copyRows(n.Z.RowViews(), rows), n.limits, len(n.references)
+	c := restrict(n.Distance, gamma, x, m, rows)
+	c.Z, c.Limits, c.References = copyRows(n.Z.RowViews(), rows), n.Limits, len(n.References)
 	return c
 }
 

@@ -43,7 +43,7 @@ func heldOut(t *testing.T, d kernel.Distance, x [][]float32, classes []int) (pla
 	gamma := 1 / kernel.Typical(kernel.Stored(sums))
 	plain = accuracy(Plain(d, gamma, train, machinesOn(t, sums, d, gamma, classes[:half])))
 
-	n := must(FitNeighbours(t.Context(), d, train, nil, NeighbourOptions{}))
+	n := must(FitNeighbours(t.Context(), d, train, NeighbourOptions{}))
 	sums = sumsOf(d, train, train, n.Z.RowViews(), n.Z.RowViews())
 	gamma = 1 / kernel.Typical(kernel.Stored(sums))
 	return plain, accuracy(n.Classifier(gamma, train, machinesOn(t, sums, d, gamma, classes[:half])))
@@ -68,7 +68,7 @@ func TestWildValuesThatAgreeAreStillBounded(t *testing.T) {
 	for _, row := range x[:wild] {
 		row[1] = -9999
 	}
-	z := must(FitNeighbours(t.Context(), kernel.L2, x, nil, NeighbourOptions{})).Z.RowViews()
+	z := must(FitNeighbours(t.Context(), kernel.L2, x, NeighbourOptions{})).Z.RowViews()
 	sums := sumsOf(kernel.L2, x[:wild], x[wild:], z[:wild], z[wild:])
 	if most := slices.Max(sums.Data); most > 100 {
 		t.Errorf("a wild row is %g from an ordinary one", most)
@@ -83,7 +83,7 @@ func TestWildValuesThatAgreeAreStillBounded(t *testing.T) {
 func TestQueriesAndTrainingRowsAreTreatedAlike(t *testing.T) {
 	x, classes := blobs(1, maxReferences+52, 4, 2)
 	spoil(x, kernel.L1)
-	n := must(FitNeighbours(t.Context(), kernel.L1, x, nil, NeighbourOptions{}))
+	n := must(FitNeighbours(t.Context(), kernel.L1, x, NeighbourOptions{}))
 	z := n.Z.RowViews()
 	values := sumsOf(kernel.L1, x, x, z, z)
 	m := machinesOn(t, values, kernel.L1, 0.2, classes)
@@ -92,7 +92,7 @@ func TestQueriesAndTrainingRowsAreTreatedAlike(t *testing.T) {
 		t.Fatalf("%d references among %d rows; %v", c.References, c.Rows.Rows, err)
 	}
 	for i := range x {
-		if !slices.Contains(n.references, i) { // a reference would be its own neighbour
+		if !slices.Contains(n.References, i) { // a reference would be its own neighbour
 			row := values.Slice(i, i+1)
 			kernel.Exp(row.Data, row.Data, 0.2)
 			expectClose(t, must(c.Decide(t.Context(), x[i:i+1])).Data, m.Decide(row).Data, 1e-3)
@@ -107,18 +107,18 @@ func TestNeighboursTrustDegenerateRows(t *testing.T) {
 		"constant column": {{1, 7}, {2, 7}, {3, 7}},
 		"a rare category": append(slices.Repeat([][]float32{{1, 0, 0}, {0, 1, 0}}, 40), []float32{0, 0, 1}),
 	} {
-		if z := must(FitNeighbours(t.Context(), kernel.L1, x, nil, NeighbourOptions{})).Z; slices.Min(z.Data) != 1 {
+		if z := must(FitNeighbours(t.Context(), kernel.L1, x, NeighbourOptions{})).Z; slices.Min(z.Data) != 1 {
 			t.Errorf("%s: z = %v", name, z.Data)
 		}
 	}
-	if _, err := FitNeighbours(t.Context(), kernel.Linear, [][]float32{{1}}, nil, NeighbourOptions{}); err == nil {
+	if _, err := FitNeighbours(t.Context(), kernel.Linear, [][]float32{{1}}, NeighbourOptions{}); err == nil {
 		t.Error("the linear kernel was adapted")
 	}
 }
 
 func TestAnEnormousQueryValueIsLeftOut(t *testing.T) {
 	x, classes := blobs(1, 90, 20, 3)
-	n := must(FitNeighbours(t.Context(), kernel.L2, x, nil, NeighbourOptions{}))
+	n := must(FitNeighbours(t.Context(), kernel.L2, x, NeighbourOptions{}))
 	c := n.Classifier(0.02, x, machinesOn(t, sumsOf(kernel.L2, x, x, n.Z.RowViews(), n.Z.RowViews()), kernel.L2, 0.02, classes))
 	large, enormous := slices.Clone(x[0]), slices.Clone(x[0])
 	large[4], enormous[4] = 1e6, 3e38

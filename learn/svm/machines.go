@@ -12,13 +12,13 @@ import (
 // Machines tell each class from the rest. Two classes share one machine, for which class 1 is positive.
 type Machines struct {
 	// Coefficients holds α·y, with a row for each machine and a column for each training row.
-	Coefficients matrix.Dense
-	Bias         []float32
-	Classes      int
+	Coefficients matrix.Dense `json:"coefficients,omitzero"`
+	Bias         []float32    `json:"bias,omitzero"`
+	Classes      int          `json:"classes"`
 
-	Converged  bool    // every machine did
-	Gap        float64 // the largest
-	Iterations int     // in all
+	Converged  bool    `json:"converged"`  // every machine did
+	Gap        float64 `json:"gap"`        // the largest
+	Iterations int     `json:"iterations"` // in all
 }
 
 // OneVsAll trains machines for count classes, given each row's class. A class with no rows gets a machine that always

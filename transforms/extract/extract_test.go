@@ -52,7 +52,7 @@ func TestRangesAreSlicesOfTheWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	load := func(cache string, f extract.Features) (all []efros.Motion) {
-		motions, err := extract.Load(t.Context(), cache, f.Key)
+		motions, err := extract.LoadMotion(t.Context(), cache, f.Key)
 		if err != nil {
 			t.Fatal(err)
 		}

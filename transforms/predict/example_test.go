@@ -30,10 +30,10 @@ func Example() {
 	beam.Init()
 	p, s := beam.NewPipelineWithRoot()
 	files := beam.Create(s, extract.File{Path: clip, Clips: []extract.Clip{{ID: 1}}})
-	collected := stage.Collect[predict.Result](s, o.Cache, predict.Clips(s, o, key, extract.Motion(s, o, files)))
+	collected := stage.Collect[predict.Results](s, o.Cache, predict.Features(s, o, key, extract.Motion(s, o, files)))
 	_, _ = direct.Execute(ctx, p)
 
 	results, err := collected(ctx)
-	fmt.Println(m.Classes[results[0].Prediction.Class], err)
+	fmt.Println(m.Classes[results[0].Answers[0].Class], err)
 	// Output: walk <nil>
 }

@@ -1,83 +1,143 @@
-// Package predict is the Beam transform that classifies extracted clips.
+// Package predict is the Beam transform that classifies extracted features.
 package predict
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
-	"fmt"
+	"crypto/sha256"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
-	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
+	"example.com/kinema/learn/matrix"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/extract"
 	"example.com/kinema/transforms/stage"
 )
 
 func init() {
-	stage.RegisterElement[Result]()
-	register.DoFn1x2[extract.Features, int, extract.Features](&shardFn{})
-	register.DoFn4x1[context.Context, int, func(*extract.Features) bool, func(Result), error](&classifyFn{})
-	register.Iter1[extract.Features]()
-	register.Emitter1[Result]()
+	stage.RegisterElement[Results]()
+	register.DoFn4x1[context.Context, int, func(*extract.Features) bool, func(Results), error](&classifyFn{})
 }
 
-// Result is a clip's prediction, or the fault that kept it from having one.
-type Result struct {
-	ID         int
-	Prediction model.Prediction
-	Fault      string
+// Results are the answers for one element of features: one for a clip, or one for each of a table's rows.
+type Results struct {
+	ID      int
+	Answers []Answer
+}
+
+// Answer is a prediction, or the fault that prevented it.
+type Answer struct {
+	model.Prediction
+	Fault string
 }
 
 // Prepare puts a model in the cache, where workers find it by the key that is returned.
-func Prepare(ctx context.Context, cache string, m *model.Model) (key string, err error) {
-	k := store.KeyOf("model", m.Digest())
-	return string(k), store.Save(ctx, cache, k, m)
+func Prepare(ctx context.Context, cache string, m *model.Model) (string, error) {
+	var file bytes.Buffer
+	if err := m.Write(&file); err != nil {
+		return "", err
+	}
+	s, err := store.Open(ctx, cache)
+	if err != nil {
+		return "", err
+	}
+	digest := sha256.Sum256(file.Bytes())
+	key := store.KeyOf("model", digest[:])
+	// Workers in this process need not read it back.
+	_, _ = store.Remember(cache, key, func() (*model.Model, error) { return m, nil })
+	return string(key), s.Put(ctx, key, file.Bytes())
 }
 
-// Clips takes a PCollection<extract.Features> and returns a PCollection<Result>
-// with one element for each, bad clips included. The model's key comes from [Prepare].
-func Clips(s beam.Scope, o stage.Options, modelKey string, features beam.PCollection) beam.PCollection {
-	s = s.Scope("predict.Clips")
-	return beam.ParDo(s, &classifyFn{o, store.Key(modelKey)}, beam.GroupByKey(s, beam.ParDo(s, &shardFn{o}, features)))
+func load(ctx context.Context, cache string, key store.Key) (*model.Model, error) {
+	return store.Remember(cache, key, func() (*model.Model, error) {
+		s, err := store.Open(ctx, cache)
+		if err != nil {
+			return nil, err
+		}
+		file, err := s.Get(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		archive, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+		if err != nil {
+			return nil, err
+		}
+		return model.Read(archive)
+	})
 }
 
-type shardFn struct{ Options stage.Options }
-
-func (fn *shardFn) ProcessElement(f extract.Features) (int, extract.Features) {
-	return fn.Options.Shard(fmt.Sprint(f.ID)), f
+// Features takes a PCollection<extract.Features> and returns a PCollection<Results> with one element for each, bad
+// clips included. The model's key comes from [Prepare]. The features come from [extract.Motion] for the part
+// family, and from [extract.Encode] or, unscaled, from kernels.PutRows for the kernel family.
+func Features(s beam.Scope, o stage.Options, modelKey string, features beam.PCollection) beam.PCollection {
+	s = s.Scope("predict.Features")
+	return beam.ParDo(s, &classifyFn{o.Cache, store.Key(modelKey)}, stage.Shards(s, o, features))
 }
 
 type classifyFn struct {
-	Options stage.Options
-	Model   store.Key
+	Cache string
+	Model store.Key
 }
 
-func (fn *classifyFn) ProcessElement(ctx context.Context, _ int, next func(*extract.Features) bool, emit func(Result)) error {
-	cache := fn.Options.Cache
-	m, err := store.Load[*model.Model](ctx, cache, fn.Model)
+func (fn *classifyFn) ProcessElement(ctx context.Context, _ int, next func(*extract.Features) bool, emit func(Results)) error {
+	m, err := load(ctx, fn.Cache, fn.Model)
 	if err != nil {
 		return stage.Fail(err)
 	}
-	results, err := parallel.Map(ctx, stage.All(next), func(f extract.Features) (Result, error) {
-		defer progress.Tick(ctx)
-		r := Result{ID: f.ID, Fault: f.Fault}
-		if f.Fault != "" {
-			return r, nil
+	const batch = 8 // a kernel machine reads all its support vectors for each batch
+	batches := slices.Collect(slices.Chunk(stage.All(next), batch))
+	return stage.Each(ctx, batches, stage.Spread(emit), func(some []extract.Features) ([]Results, error) {
+		results := make([]Results, len(some))
+		var rows [][]float32
+		var owners []*Results
+		for i, f := range some {
+			progress.Tick(ctx)
+			switch results[i].ID = f.ID; {
+			case f.Fault != "":
+				results[i].Answers = []Answer{{Fault: f.Fault}}
+			case m.Frames != nil:
+				p, err := fn.vote(ctx, m.Frames, f.Key)
+				if err != nil {
+					return nil, err
+				}
+				results[i].Answers = []Answer{{Prediction: p}}
+			default:
+				vectors, err := store.Load[matrix.Dense](ctx, fn.Cache, store.Key(f.Key))
+				if err != nil {
+					return nil, err
+				}
+				rows, owners = append(rows, vectors.RowViews()...), append(owners, slices.Repeat([]*Results{&results[i]}, vectors.Rows)...)
+			}
 		}
-		motions, err := extract.Load(ctx, cache, f.Key)
-		if err == nil {
-			r.Prediction, err = m.Classify(motions)
-		}
-		return r, err
+		return results, answerRows(ctx, m.Vectors, rows, owners)
 	})
+}
+
+func (fn *classifyFn) vote(ctx context.Context, m *model.Frames, key string) (model.Prediction, error) {
+	motions, err := extract.LoadMotion(ctx, fn.Cache, key)
 	if err != nil {
-		return stage.Fail(err)
+		return model.Prediction{}, err
 	}
-	for _, r := range results {
-		emit(r)
+	return m.Classify(motions)
+}
+
+// answerRows adds each row's answer to its owner.
+func answerRows(ctx context.Context, m *model.Vectors, rows [][]float32, owners []*Results) error {
+	if len(rows) == 0 {
+		return nil
 	}
-	return nil
+	predictions, err := m.Classify(ctx, rows)
+	for i, p := range predictions {
+		answer := Answer{Prediction: p}
+		if p.Scores == nil {
+			answer.Fault = m.CheckRow(rows[i]).Error()
+		}
+		owners[i].Answers = append(owners[i].Answers, answer)
+	}
+	return err
 }

@@ -14,10 +14,10 @@ import (
 	"example.com/kinema/transforms/stage"
 )
 
-// signs is a problem of one's own: to tell the numbers 1 to N from their negatives.
+// signs are examples of one's own: to tell the numbers 1 to N from their negatives.
 type signs struct{ N int }
 
-func init() { solve.Register(signs{}) }
+func init() { solve.Register(solve.Latent[signs]{}) }
 
 func (p signs) Blocks() int { return p.N }
 
@@ -36,8 +36,8 @@ func Example() {
 	defer func() { _ = os.RemoveAll(cache) }()
 	beam.Init()
 
-	checkpoint, _ := solve.Prepare(ctx, cache, signs{N: 10})
-	for !checkpoint.Done() {
+	checkpoint, _ := solve.Prepare(ctx, cache, solve.Latent[signs]{Examples: signs{N: 10}})
+	for !checkpoint.Done {
 		p, s := beam.NewPipelineWithRoot()
 		later := solve.Rounds(s, stage.Options{Cache: cache, Shards: 3}, 5, beam.Create(s, checkpoint))
 		collected := stage.Collect[solve.Checkpoint](s, cache, later)
@@ -47,7 +47,7 @@ func Example() {
 		all, _ := collected(ctx)
 		checkpoint = all[0]
 	}
-	state, _ := checkpoint.State(ctx, cache)
+	state, _ := solve.State[mmhcrf.State](ctx, cache, checkpoint)
 	fmt.Printf("%s %.2f\n", state.Status, state.Weights.Root.Data)
 	// Output: converged [-0.50 0.50]
 }

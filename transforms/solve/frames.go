@@ -9,14 +9,16 @@ import (
 	"example.com/kinema/transforms/extract"
 )
 
-func init() { Register(&Frames{}) }
+func init() { Register(Latent[*Frames]{}) }
 
-// Frames is the [Problem] of training a model on the frames of extracted clips.
+// Frames are the [Examples] of the part family: the frames of extracted clips.
 // Each worker proposes the patches as it loads a clip, which costs less than reading them would.
 type Frames struct {
-	// Model is untrained: it comes from [model.New] or [model.Model.WithParts].
-	Model *model.Model
-	Clips []Labelled
+	// Model is untrained: it comes from [model.NewFrames] or [model.Frames.WithParts].
+	Model    *model.Frames
+	Settings model.Settings
+	Classes  int
+	Clips    []Labelled
 }
 
 // Labelled is a clip's [extract.Features.Key] and its class.
@@ -25,19 +27,19 @@ type Labelled struct {
 	Class int
 }
 
-// Blocks implements [Problem].
+// Blocks implements [Examples].
 func (f *Frames) Blocks() int { return len(f.Clips) }
 
-// Block implements [Problem].
+// Block implements [Examples].
 func (f *Frames) Block(ctx context.Context, cache string, i int) ([]mmhcrf.Example, error) {
-	// The root filter's problem and the part model's share one copy of the images.
-	clip, settings := f.Clips[i], f.Model.Settings
-	plain, err := store.Remember(cache, store.KeyOf("frames", clip.Key, settings), func() (frames []mmhcrf.Example, _ error) {
-		motions, err := extract.Load(ctx, cache, clip.Key)
+	// All problems that have this clip share one copy of its images.
+	clip, view := f.Clips[i], f.Model.View
+	plain, err := store.Remember(cache, store.KeyOf("frames", clip.Key, view), func() (frames []mmhcrf.Example, _ error) {
+		motions, err := extract.LoadMotion(ctx, cache, clip.Key)
 		if err != nil {
 			return nil, err
 		}
-		for x, err := range model.New(nil, settings).Examples(motions) {
+		for x, err := range view.Examples(motions) {
 			if err != nil {
 				return nil, err
 			}
@@ -55,7 +57,7 @@ func (f *Frames) Block(ctx context.Context, cache string, i int) ([]mmhcrf.Examp
 	return frames, err
 }
 
-// Start implements [Problem].
+// Start implements [Examples].
 func (f *Frames) Start(ctx context.Context, examples []mmhcrf.Example) (*mmhcrf.State, error) {
-	return f.Model.Start(ctx, examples)
+	return f.Model.Start(ctx, examples, f.Classes, f.Settings)
 }

@@ -1,120 +1,170 @@
-// Package solve trains max-margin hidden CRFs on Beam. A round fans the latent argmax out over
-// shards of the examples, runs the dual solver as one central stage, and writes a checkpoint.
+// Package solve runs iterative solvers on Beam. A round fans a search out over shards of the
+// examples, takes one step in a central stage, and writes a checkpoint.
 //
-// Beam has no loops, so a job holds a set number of rounds and the caller submits jobs until
-// every problem is solved. Several problems advance in the same rounds.
+// Beam has no loops, so a job holds a set number of rounds and the caller submits jobs until every
+// problem is solved. Any number of problems, such as the folds and candidates of a cross-validation,
+// advance in the same rounds. [Latent] is the problem of a max-margin hidden CRF, and [Trial] that of a kernel machine.
 package solve
 
 import (
 	"context"
-	"encoding/gob"
+	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
-	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/store"
-	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/transforms/stage"
 )
 
-// Problem says how workers get a training set, with whatever latent structure it has. Its exported
-// fields must determine the examples, and be fit for encoding/json and encoding/gob.
-type Problem interface {
-	// Blocks returns the number of pieces, such as clips, that the examples come in.
-	Blocks() int
-	// Block returns the examples of one piece. A worker asks once and keeps them.
-	Block(ctx context.Context, cache string, i int) ([]mmhcrf.Example, error)
-	// Start returns the solver's first state, given every example.
-	Start(ctx context.Context, examples []mmhcrf.Example) (*mmhcrf.State, error)
+// Problem is a solver with its data, whose state is an S and whose search finds an F for each example. Its exported
+// fields must determine its results, and be fit for encoding/json and encoding/gob. S and F must be fit for encoding/gob.
+type Problem[S, F any] interface {
+	// Version changes whenever the same fields would lead to other states.
+	Version() int
+	// Start returns the first state, which may be the last.
+	Start(ctx context.Context, cache string) (*S, error)
+	// Search does the part of a round that is independent for each example.
+	Search(ctx context.Context, cache string, state *S, shard Shard) ([]F, error)
+	// Step does the rest, given what all shards found, in their order.
+	Step(ctx context.Context, cache string, state *S, found []F) error
+	// Progress says how far a state has come.
+	Progress(state *S) Progress
 }
 
-// Register lets workers receive problems of the same type as this one. Call it from init.
-func Register(p Problem) { gob.Register(p) }
+// Progress is how far a solver has come.
+type Progress struct {
+	// Done is whether it has stopped, and Converged whether that was not at a limit.
+	Done, Converged bool
+	// Gap is its relative duality gap, if it has one.
+	Gap float64
+}
 
-// Checkpoint says how far a problem has come. The problem and the solver's state are in the cache.
+// Shard is piece number Index of Count.
+type Shard struct{ Index, Count int }
+
+// Of returns the shard's range among n items.
+func (s Shard) Of(n int) (first, end int) { return n * s.Index / s.Count, n * (s.Index + 1) / s.Count }
+
+// Checkpoint names a problem's state in the cache.
 type Checkpoint struct {
-	// Problem identifies the problem.
-	Problem string
-	// Report is the solver's. Its status is empty before the solver has started.
-	Report mmhcrf.Report
+	// Kind is the problem's type, and Problem identifies it.
+	Kind, Problem string
+	// Started is whether there is a state yet, and Rounds how many steps led to it.
+	Started bool
+	Rounds  int
+	Progress
 }
 
-// Done reports whether the solver has stopped.
-func (c Checkpoint) Done() bool { return c.Report.Status != "" && c.Report.Status != mmhcrf.Running }
+func (c Checkpoint) key() store.Key { return store.KeyOf("checkpoint", c.Problem, c.Rounds) }
 
-func (c Checkpoint) key(kind string) store.Key { return store.KeyOf(kind, c.Problem, c.Report.Rounds) }
-
-// State returns the solver's state, whose weights are the result once the solver is done.
-func (c Checkpoint) State(ctx context.Context, cache string) (*mmhcrf.State, error) {
-	state, err := store.Load[mmhcrf.State](ctx, cache, c.key("checkpoint"))
+// State returns the state at a checkpoint.
+func State[S any](ctx context.Context, cache string, c Checkpoint) (*S, error) {
+	state, err := store.Load[S](ctx, cache, c.key())
 	return &state, err
-}
-
-// save writes a state, and then makes it the one to resume from.
-func save(ctx context.Context, cache, problem string, state *mmhcrf.State) (Checkpoint, error) {
-	c := Checkpoint{Problem: problem, Report: state.Report}
-	if err := store.Save(ctx, cache, c.key("checkpoint"), *state); err != nil {
-		return c, err
-	}
-	if err := store.Save(ctx, cache, c.key("weights"), state.Weights); err != nil {
-		return c, err
-	}
-	return c, store.Save(ctx, cache, store.KeyOf("latest", problem), c)
 }
 
 // Prepare puts a problem in the cache and returns the checkpoint to go on from:
 // the latest that any run left for the same problem, or else its beginning.
-func Prepare(ctx context.Context, cache string, p Problem) (Checkpoint, error) {
-	key := store.KeyOf("problem", fmt.Sprintf("%T", p), p, mmhcrf.Version)
-	if err := store.Save(ctx, cache, key, p); err != nil {
-		return Checkpoint{}, err
+func Prepare[P Problem[S, F], S, F any](ctx context.Context, cache string, p P) (Checkpoint, error) {
+	kind := reflect.TypeFor[P]().String()
+	if kinds[kind] == nil {
+		return Checkpoint{}, fmt.Errorf("the problem %s was not registered", kind)
 	}
-	latest, err := store.Load[Checkpoint](ctx, cache, store.KeyOf("latest", key))
-	if err == nil && store.Has(ctx, cache, latest.key("checkpoint")) && store.Has(ctx, cache, latest.key("weights")) {
-		return latest, nil
-	}
-	return Checkpoint{Problem: string(key)}, nil
+	key := store.KeyOf("problem", kind, p, p.Version())
+	return latest(ctx, cache, Checkpoint{Kind: kind, Problem: string(key)}), store.Save(ctx, cache, key, p)
 }
 
-// Rounds takes a PCollection<Checkpoint> from [Prepare] or an earlier job, and returns
-// the PCollection<Checkpoint> of n rounds later. Solved problems pass through.
-func Rounds(s beam.Scope, o stage.Options, n int, checkpoints beam.PCollection) beam.PCollection {
-	s = s.Scope("solve.Rounds")
-	checkpoints = beam.ParDo(s, &startFn{o}, checkpoints)
-	for i := range n {
-		round := s.Scope(fmt.Sprint("round ", i+1))
-		tasks := beam.GroupByKey(round, beam.ParDo(round, &fanOutFn{o}, checkpoints))
-		findings := beam.GroupByKey(round, beam.ParDo(round, &argmaxFn{o}, tasks))
-		checkpoints = beam.ParDo(round, &ascendFn{o}, findings)
+// latest returns the newest checkpoint of c's problem whose state the cache holds.
+func latest(ctx context.Context, cache string, c Checkpoint) Checkpoint {
+	newest, err := store.Load[Checkpoint](ctx, cache, store.KeyOf("latest", c.Problem))
+	if err != nil || !store.Has(ctx, cache, newest.key()) {
+		return Checkpoint{Kind: c.Kind, Problem: c.Problem}
 	}
-	return checkpoints
+	return newest
 }
 
-// A shard is a run of a problem's blocks: number Index of Count.
-type shard struct{ Index, Count int }
-
-var whole = shard{0, 1}
-
-func loadProblem(ctx context.Context, cache, problem string) (Problem, error) {
-	key := store.Key(problem)
-	return store.Remember(cache, key, func() (Problem, error) { return store.Load[Problem](ctx, cache, key) })
+// A kind runs the problems of one type, so that the stages need not know it.
+type kind interface {
+	start(ctx context.Context, cache string, c Checkpoint) (Checkpoint, error)
+	search(ctx context.Context, cache string, c Checkpoint, shard Shard) ([]byte, error)
+	step(ctx context.Context, cache string, c Checkpoint, found [][]byte) (Checkpoint, error)
 }
 
-// examples returns a shard's examples. The shards in order make up the whole.
-func examples(ctx context.Context, cache, problem string, s shard) ([]mmhcrf.Example, error) {
-	p, err := loadProblem(ctx, cache, problem)
+var kinds = map[string]kind{}
+
+// Register lets workers run problems of the same type as this one. Call it from init.
+func Register[P Problem[S, F], S, F any](P) { kinds[reflect.TypeFor[P]().String()] = typed[P, S, F]{} }
+
+type typed[P Problem[S, F], S, F any] struct{}
+
+func (typed[P, S, F]) problem(ctx context.Context, cache string, c Checkpoint) (P, error) {
+	key := store.Key(c.Problem)
+	return store.Remember(cache, key, func() (P, error) { return store.Load[P](ctx, cache, key) })
+}
+
+// lostError is the error for a state that has left the cache.
+type lostError struct{ error }
+
+func (t typed[P, S, F]) load(ctx context.Context, cache string, c Checkpoint) (p P, state *S, err error) {
+	if p, err = t.problem(ctx, cache, c); err == nil {
+		if state, err = State[S](ctx, cache, c); errors.Is(err, store.ErrMissing) {
+			err = lostError{err}
+		}
+	}
+	return p, state, err
+}
+
+// save writes a state, makes it the one to resume from, and deletes the one that not even a retry can need.
+func (typed[P, S, F]) save(ctx context.Context, cache string, c Checkpoint, p P, state *S) (Checkpoint, error) {
+	c.Started, c.Progress = true, p.Progress(state)
+	if err := store.Save(ctx, cache, c.key(), *state); err != nil {
+		return c, err
+	}
+	if err := store.Save(ctx, cache, store.KeyOf("latest", c.Problem), c); err != nil {
+		return c, err
+	}
+	return c, store.Remove(ctx, cache, Checkpoint{Problem: c.Problem, Rounds: c.Rounds - 2}.key())
+}
+
+func (t typed[P, S, F]) start(ctx context.Context, cache string, c Checkpoint) (Checkpoint, error) {
+	p, err := t.problem(ctx, cache, c)
+	if err != nil {
+		return c, err
+	}
+	state, err := p.Start(ctx, cache)
+	if err != nil {
+		return c, err
+	}
+	return t.save(ctx, cache, c, p, state)
+}
+
+func (t typed[P, S, F]) search(ctx context.Context, cache string, c Checkpoint, shard Shard) ([]byte, error) {
+	p, state, err := t.load(ctx, cache, c)
 	if err != nil {
 		return nil, err
 	}
-	first, end := p.Blocks()*s.Index/s.Count, p.Blocks()*(s.Index+1)/s.Count
-	blocks := make([][]mmhcrf.Example, end-first)
-	err = parallel.For(ctx, len(blocks), func(i int) (err error) {
-		blocks[i], err = store.Remember(cache, store.KeyOf("block", problem, first+i), func() ([]mmhcrf.Example, error) {
-			return p.Block(ctx, cache, first+i)
-		})
-		return err
-	})
-	return slices.Concat(blocks...), err
+	found, err := p.Search(ctx, cache, state, shard)
+	if err != nil {
+		return nil, err
+	}
+	return stage.Encode(found)
+}
+
+func (t typed[P, S, F]) step(ctx context.Context, cache string, c Checkpoint, coded [][]byte) (Checkpoint, error) {
+	p, state, err := t.load(ctx, cache, c)
+	if err != nil {
+		return c, err
+	}
+	found := make([][]F, len(coded))
+	for i, data := range coded {
+		if found[i], err = stage.Decode[[]F](data); err != nil {
+			return c, err
+		}
+	}
+	if err := p.Step(ctx, cache, state, slices.Concat(found...)); err != nil {
+		return c, err
+	}
+	c.Rounds++
+	return t.save(ctx, cache, c, p, state)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
@@ -34,17 +33,11 @@ func Collect[T any](s beam.Scope, cache string, col beam.PCollection) func(conte
 		}
 		elements := make([]T, len(coded))
 		for i, data := range coded {
-			element, err := decodeElement(reflect.TypeFor[T](), data)
-			if err != nil {
+			if elements[i], err = Decode[T](data); err != nil {
 				return nil, err
 			}
-			elements[i] = element.(T)
 		}
-		s, err := store.Open(ctx, cache)
-		if err != nil {
-			return nil, err
-		}
-		return elements, s.Delete(ctx, fn.Key)
+		return elements, store.Remove(ctx, cache, fn.Key)
 	}
 }
 
@@ -56,7 +49,7 @@ type collectFn struct {
 func (fn *collectFn) ProcessElement(ctx context.Context, _ int, next func(*beam.T) bool) error {
 	var coded [][]byte
 	for _, element := range All(next) {
-		data, err := encodeElement(element)
+		data, err := Encode(element)
 		if err != nil {
 			return Fail(err)
 		}

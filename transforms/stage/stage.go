@@ -5,15 +5,18 @@
 package stage
 
 import (
-	"bytes"
-	"encoding/gob"
+	"context"
 	"fmt"
 	"hash/fnv"
-	"reflect"
 	"regexp"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"example.com/kinema/internal/parallel"
 )
+
+func init() { register.DoFn1x2[beam.T, int, beam.T](&shardFn{}) }
 
 // Options says where a transform works.
 type Options struct {
@@ -24,32 +27,20 @@ type Options struct {
 	Shards int
 }
 
-// Shard returns the shard to which a name belongs.
-func (o Options) Shard(name string) int {
+// Sharded is an element that [Shards] can place. Those with the same name stay together.
+type Sharded interface{ ShardName() string }
+
+// Shards takes a PCollection<T> of [Sharded] elements, and groups them by the number of their shard.
+func Shards(s beam.Scope, o Options, col beam.PCollection) beam.PCollection {
+	return beam.GroupByKey(s, beam.ParDo(s, &shardFn{max(o.Shards, 1)}, col))
+}
+
+type shardFn struct{ Shards int }
+
+func (fn *shardFn) ProcessElement(element beam.T) (int, beam.T) {
 	h := fnv.New32a()
-	_, _ = h.Write([]byte(name))
-	return int(h.Sum32()>>1) % max(o.Shards, 1)
-}
-
-// RegisterElement lets values of T travel in a PCollection. Call it from init. They are coded with
-// encoding/gob, since Beam's own coder is slow on slices and cannot hold every type.
-func RegisterElement[T any]() {
-	beam.RegisterCoder(reflect.TypeFor[T](), encodeElement, decodeElement)
-}
-
-func encodeElement(element beam.T) ([]byte, error) {
-	// gob calls pointer methods only on values that it can address.
-	pointer := reflect.New(reflect.TypeOf(element))
-	pointer.Elem().Set(reflect.ValueOf(element))
-	var data bytes.Buffer
-	err := gob.NewEncoder(&data).EncodeValue(pointer)
-	return data.Bytes(), err
-}
-
-func decodeElement(t reflect.Type, data []byte) (beam.T, error) {
-	pointer := reflect.New(t)
-	err := gob.NewDecoder(bytes.NewReader(data)).DecodeValue(pointer)
-	return pointer.Elem().Interface(), err
+	_, _ = h.Write([]byte(element.(Sharded).ShardName()))
+	return int(h.Sum32()>>1) % fn.Shards, element
 }
 
 // All returns the values that a GroupByKey gathered, in no set order.
@@ -59,6 +50,27 @@ func All[T any](next func(*T) bool) []T {
 		all = append(all, *value)
 	}
 	return all
+}
+
+// Each is the body of a DoFn: it emits f of each item, computed on every core, or returns the first error as [Fail] does.
+func Each[T, U any](ctx context.Context, items []T, emit func(U), f func(T) (U, error)) error {
+	results, err := parallel.Map(ctx, items, f)
+	if err != nil {
+		return Fail(err)
+	}
+	for _, result := range results {
+		emit(result)
+	}
+	return nil
+}
+
+// Spread turns an emitter of elements into one of lists, for [Each].
+func Spread[U any](emit func(U)) func([]U) {
+	return func(list []U) {
+		for _, element := range list {
+			emit(element)
+		}
+	}
 }
 
 // Fail marks an error that a DoFn returns, so that [Cause] can find it. It returns nil for nil.

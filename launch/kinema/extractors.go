@@ -1,0 +1,115 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"example.com/kinema/features/efros"
+	"example.com/kinema/features/encode"
+	"example.com/kinema/features/flow"
+	"example.com/kinema/features/plane"
+	"example.com/kinema/features/sift"
+	"example.com/kinema/features/trajectory"
+	"example.com/kinema/features/video"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/model"
+)
+
+// An extraction is one input whose features go to add, row by row.
+type extraction struct {
+	path       string
+	boxes      map[int]plane.Rect
+	compensate bool
+	add        func(rows []float32)
+}
+
+// extractors return the shape of a row.
+var extractors = map[string]func(extraction, context.Context) ([]int, error){
+	"flow":         extraction.flow,
+	"figure":       extraction.figure,
+	"efros":        extraction.motion,
+	"trajectories": extraction.trajectories,
+	"sift":         extraction.sift,
+}
+
+func (e extraction) fault(cause error) error { return &video.Error{Path: e.path, Err: cause} }
+
+func (e extraction) flow(ctx context.Context) (shape []int, _ error) {
+	var dense flow.Dense
+	var pairs []float32
+	for frame, err := range video.Frames(ctx, e.path, video.Options{}) {
+		if err != nil {
+			return nil, err
+		}
+		if field, ok := dense.Next(frame.Image); ok {
+			pairs, shape = pairs[:0], []int{field.U.H, field.U.W, 2}
+			for i, u := range field.U.Pix {
+				pairs = append(pairs, u, field.V.Pix[i])
+			}
+			e.add(pairs)
+		}
+	}
+	if shape == nil {
+		return nil, e.fault(errors.New("flow needs at least two frames"))
+	}
+	return shape, nil
+}
+
+func (e extraction) figure(ctx context.Context) ([]int, error) {
+	fault, nan := e.fault(model.ErrNoFigure), float32(math.NaN())
+	for s, err := range efros.Sightings(ctx, e.path, 0, e.boxes) {
+		if err != nil {
+			return nil, err
+		}
+		box := plane.Rect{X: nan, Y: nan, W: nan, H: nan}
+		if s.Found {
+			box, fault = s.SourceBox(), nil
+		}
+		e.add([]float32{box.X, box.Y, box.W, box.H})
+	}
+	return []int{4}, fault
+}
+
+func (e extraction) motion(ctx context.Context) ([]int, error) {
+	fault := e.fault(model.ErrNoFigure)
+	for m, err := range efros.Describe(efros.Sightings(ctx, e.path, efros.Rate, e.boxes), nil) {
+		if err != nil {
+			return nil, err
+		}
+		if m.Found() {
+			fault = nil
+		} else {
+			m.Image = matrix.New(1, efros.Size)
+		}
+		e.add(m.Image.Data)
+	}
+	return []int{efros.Height, efros.Width, efros.Channels}, fault
+}
+
+func (e extraction) trajectories(ctx context.Context) ([]int, error) {
+	// A track's relative time needs the clip's length, which only decoding tells.
+	frames := 0
+	for _, err := range video.Frames(ctx, e.path, trajectory.Published(e.compensate, 0).Reading()) {
+		if err != nil {
+			return nil, err
+		}
+		frames++
+	}
+	features := trajectory.Published(e.compensate, frames)
+	return []int{features.Layout().Width}, encode.Describe(ctx, e.path, features, func(rows matrix.Dense) { e.add(rows.Data) })
+}
+
+func (e extraction) sift(ctx context.Context) ([]int, error) {
+	if !video.IsImage(e.path) {
+		return nil, e.fault(errors.New("sift takes one image"))
+	}
+	features := sift.Options{KeepSides: true}
+	for frame, err := range video.Frames(ctx, e.path, features.Reading()) {
+		if err != nil {
+			return nil, err
+		}
+		e.add(features.InPixels(frame).Data)
+	}
+	return []int{sift.Width}, nil
+}

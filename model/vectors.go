@@ -1,0 +1,102 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/kinema/features/table"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/learn/pska"
+	"example.com/kinema/learn/svm"
+)
+
+// Vectors is a model of the kernel family: it classifies one vector for each clip, image or row.
+type Vectors struct {
+	// Encoding makes the vector of a clip or an image. It is nil for a model of a table.
+	Encoding *Encoding `json:"encoding,omitempty"`
+	// Columns are those of the training table, and Scaling is applied to them unless it is nil.
+	Columns *table.Columns `json:"columns,omitempty"`
+	Scaling *table.Scaling `json:"scaling,omitempty"`
+
+	Classifier  *pska.Classifier `json:"classifier"`
+	Calibration svm.Calibration  `json:"calibration"`
+}
+
+// CheckRow returns the reason, if there is one, why a vector cannot be classified.
+func (v *Vectors) CheckRow(row []float32) error {
+	if len(row) != v.Classifier.Width() {
+		return fmt.Errorf("it has %d values, and the model takes %d", len(row), v.Classifier.Width())
+	}
+	if !matrix.Finite(row) {
+		return errors.New("it holds NaN or infinity")
+	}
+	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && v.Classifier.Distance == kernel.Chi2 {
+		return fmt.Errorf("feature %d is negative, which the model's chi2 distance does not allow", at+1)
+	}
+	return nil
+}
+
+// Classify classifies encoded vectors, or a table's rows before scaling. It does not change them.
+// A row that [Vectors.CheckRow] refuses gets the zero prediction, whose Scores are nil.
+func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction, error) {
+	var queries [][]float32
+	var at []int
+	for i, row := range rows {
+		if v.CheckRow(row) != nil {
+			continue
+		}
+		if v.Scaling != nil {
+			row = slices.Clone(row)
+			v.Scaling.Apply(row)
+		}
+		queries, at = append(queries, row), append(at, i)
+	}
+	decisions, err := v.Classifier.Decide(ctx, queries)
+	if err != nil {
+		return nil, err
+	}
+	predictions := make([]Prediction, len(rows))
+	for q, decision := range decisions.RowViews() {
+		p := Prediction{Class: matrix.Argmax(decision), Scores: make([]float32, len(decision))}
+		v.Calibration.Probabilities(p.Scores, decision)
+		predictions[at[q]] = p
+	}
+	return predictions, nil
+}
+
+func (v *Vectors) predict(ctx context.Context, path string) (Prediction, error) {
+	vector, err := v.Encoding.Vector(ctx, path)
+	if err != nil {
+		return Prediction{}, err
+	}
+	predictions, err := v.Classify(ctx, [][]float32{vector})
+	if err != nil {
+		return Prediction{}, err
+	}
+	return predictions[0], v.CheckRow(vector)
+}
+
+func (v *Vectors) check(classes int) error {
+	if v.Classifier == nil || (v.Encoding == nil) == (v.Columns == nil) {
+		return errors.New("it must have a classifier, and an encoding or columns")
+	}
+	if err := v.Classifier.Check(); err != nil {
+		return err
+	}
+	var width int
+	if v.Columns != nil {
+		width = v.Columns.Count
+	} else if err := v.Encoding.check(); err != nil {
+		return err
+	} else {
+		width = v.Encoding.Vocabulary.Size()
+	}
+	if s := v.Scaling; width != v.Classifier.Width() || v.Classifier.Machines.Classes != classes ||
+		s != nil && (len(s.Shift) != width || len(s.Factor) != width) {
+		return errors.New("its classifier does not fit its features and classes")
+	}
+	return nil
+}

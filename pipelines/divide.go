@@ -1,0 +1,138 @@
+package pipelines
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/table"
+	"example.com/kinema/model"
+	"example.com/kinema/transforms/extract"
+)
+
+// divide reads the data and settles which rows are for what. It refuses, before
+// any real work, what cannot be trained on or would inflate a score.
+func (t *trainer) divide(ctx context.Context, request Training) (err error) {
+	if t.data, err = t.load(request.Data.Location, request.Data.Options, nil); err != nil {
+		return err
+	}
+	var train []dataset.Row
+	train, t.test = t.data.Split()
+	if t.testData = t.data; request.Test != "" {
+		if err := t.replaceTest(request, train); err != nil {
+			return err
+		}
+	}
+	classes, err := t.classes(train, "training rows")
+	if err != nil {
+		return err
+	}
+	t.metrics.Grouping = t.data.Grouping
+	t.Monitor.Note(fmt.Sprintf("%d training and %d test %s, %d classes, grouped by %s", len(train), len(t.test), t.data.input, len(classes), t.data.Grouping))
+
+	if t.data.input != model.Rows {
+		if t.boxes, err = t.loadBoxes(request.Data.Boxes, slices.Concat(train, t.test)); err != nil {
+			return err
+		}
+		if train, err = t.sift(ctx, train); err != nil {
+			return err
+		}
+		if _, err := t.classes(train, "usable training rows"); err != nil {
+			return err
+		}
+		t.settleMirror(classes)
+	}
+	if len(t.test) == 0 {
+		train, t.held = dataset.HoldOut(train, t.settings.Seed)
+	}
+	t.fit, t.held = t.shuffled(train), t.shuffled(t.held)
+	return nil
+}
+
+func (t *trainer) shuffled(rows []dataset.Row) []dataset.Row {
+	shuffled := make([]dataset.Row, len(rows))
+	for i, from := range dataset.Shuffle(rows, t.settings.Seed) {
+		shuffled[i] = rows[from]
+	}
+	return shuffled
+}
+
+func (t *trainer) replaceTest(request Training, train []dataset.Row) (err error) {
+	var columns *table.Columns
+	if t.data.table != nil {
+		columns = &t.data.table.Columns
+	}
+	if t.testData, err = t.load(request.Test, request.Data.Options, columns); err != nil {
+		return err
+	}
+	if t.testData.input != t.data.input {
+		return fmt.Errorf("%s holds %s, but %s holds %s", request.Test, t.testData.input, t.data.Source, t.data.input)
+	}
+	if len(t.test) > 0 {
+		t.Monitor.Note(fmt.Sprintf("%s replaces the %d test rows of %s", request.Test, len(t.test), t.data.Source))
+	}
+	t.test = t.testData.testRows()
+	// Two tables can share a row by chance, and only named groups show a leak.
+	if t.data.table != nil && (t.data.table.Groups == nil || t.testData.table.Groups == nil) {
+		return nil
+	}
+	if err := dataset.CheckDisjoint(train, t.test); err != nil {
+		return fmt.Errorf("%s: %w", request.Test, err)
+	}
+	return nil
+}
+
+// sift leaves out the training rows that cannot be opened, are of the wrong kind, or are copies of a test row.
+// Training rows that are copies of each other join one group.
+func (t *trainer) sift(ctx context.Context, train []dataset.Row) (kept []dataset.Row, err error) {
+	clips, err := t.extract(ctx, "", slices.Concat(train, t.test), nil, extract.Identify)
+	if err != nil {
+		return nil, err
+	}
+	tested := map[string]string{}
+	for _, c := range clips[len(train):] {
+		tested[c.Key] = c.Name
+	}
+	groupOf, joined := map[string]string{}, map[string]string{}
+	leader := func(group string) string {
+		for joined[group] != "" {
+			group = joined[group]
+		}
+		return group
+	}
+	var bad []Skipped
+	for _, c := range clips[:len(train)] {
+		if err := t.data.input.Accepts(c.Path); err != nil && c.Fault == "" {
+			c.Fault = err.Error()
+		} else if name, copied := tested[c.Key]; copied && c.Fault == "" {
+			c.Fault = "it is a copy of the test row " + name
+		}
+		if c.Fault != "" {
+			bad = append(bad, skipped(c.Row, c.Fault))
+			continue
+		}
+		if other, copied := groupOf[c.Key]; copied && leader(other) != leader(c.Group) {
+			a, b := leader(other), leader(c.Group)
+			joined[max(a, b)] = min(a, b)
+		}
+		groupOf[c.Key], kept = c.Group, append(kept, c.Row)
+	}
+	t.leaveOut(bad)
+	for i := range kept {
+		kept[i].Group = leader(kept[i].Group)
+	}
+	return kept, nil
+}
+
+func (t *trainer) settleMirror(classes []string) {
+	if t.settings.Mirror != nil {
+		return
+	}
+	a, b, found := model.MirrorPair(classes)
+	if t.settings.Mirror = new(!found); found {
+		t.choose("mirroring is off, because it would merge %q and %q", a, b)
+	} else {
+		t.choose("left and right count as the same; turn mirroring off if a class depends on direction")
+	}
+}

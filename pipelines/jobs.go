@@ -1,0 +1,145 @@
+package pipelines
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/internal/progress"
+	"example.com/kinema/transforms/extract"
+	"example.com/kinema/transforms/kernels"
+	"example.com/kinema/transforms/solve"
+	"example.com/kinema/transforms/stage"
+)
+
+// A transform is one of package transforms', with its own arguments bound.
+type transform = func(beam.Scope, stage.Options, beam.PCollection) beam.PCollection
+
+// run applies a transform to some inputs as one job, and returns its outputs in no set order.
+func run[Out, In any](ctx context.Context, d *driver, inputs []In, apply transform) ([]Out, error) {
+	if len(inputs) == 0 {
+		return nil, nil
+	}
+	p, s := beam.NewPipelineWithRoot()
+	outputs := stage.Collect[Out](s, d.stage.Cache, apply(s, d.stage, beam.CreateList(s, inputs)))
+	if err := d.Runner.Run(progress.With(ctx, d.Monitor.Advance), p); err != nil {
+		return nil, err
+	}
+	return outputs(ctx)
+}
+
+// A clip is a row with its features, or with the fault that it has none for.
+type clip struct {
+	dataset.Row
+	extract.Features
+}
+
+// extract returns the rows' clips in order. Each one's ID is its index. An empty name makes the stage silent.
+func (d *driver) extract(ctx context.Context, name string, rows []dataset.Row, boxes dataset.Boxes, apply transform) ([]clip, error) {
+	var files []extract.File
+	index := map[string]int{}
+	for id, row := range rows {
+		i, known := index[row.Path]
+		if !known {
+			i, index[row.Path] = len(files), len(files)
+			files = append(files, extract.File{Path: row.Path, Boxes: boxes[row.Path]})
+		}
+		files[i].Clips = append(files[i].Clips, extract.Clip{ID: id, Range: row.Range})
+	}
+	if name != "" {
+		d.Monitor.Begin(name, "files", len(files))
+	}
+	features, err := run[extract.Features](ctx, d, files, apply)
+	if err != nil {
+		return nil, err
+	}
+	clips := make([]clip, len(rows))
+	var cached, bad int
+	for _, f := range features {
+		clips[f.ID] = clip{rows[f.ID], f}
+		if f.Cached {
+			cached++
+		} else if f.Fault != "" {
+			bad++
+		}
+	}
+	if name != "" {
+		d.Monitor.End(fmt.Sprintf("%d extracted, %d from the cache, %d unusable", len(rows)-cached-bad, cached, bad))
+	}
+	return clips, nil
+}
+
+// computeBlocks makes the matrices ready to read.
+func (d *driver) computeBlocks(ctx context.Context, name string, matrices ...kernels.Matrix) error {
+	var blocks []kernels.Block
+	for _, m := range matrices {
+		blocks = append(blocks, m.Blocks()...)
+	}
+	if len(blocks) == 0 {
+		return nil
+	}
+	d.Monitor.Begin(name, "blocks", len(blocks))
+	stored, err := run[kernels.Stored](ctx, d, blocks, kernels.Compute)
+	if err != nil {
+		return err
+	}
+	computed := len(slices.DeleteFunc(stored, func(s kernels.Stored) bool { return s.Cached }))
+	d.Monitor.End(fmt.Sprintf("%d blocks computed, %d from the cache", computed, len(blocks)-computed))
+	return nil
+}
+
+// A solution is a problem's last checkpoint and the state at it.
+type solution[S any] struct {
+	solve.Checkpoint
+	state *S
+}
+
+// solveAll submits jobs until every problem is solved.
+func solveAll[P solve.Problem[S, F], S, F any](ctx context.Context, d *driver, problems []P) ([]solution[S], error) {
+	ids, at := make([]string, len(problems)), map[string]solve.Checkpoint{}
+	for i, p := range problems {
+		c, err := solve.Prepare(ctx, d.stage.Cache, p)
+		if err != nil {
+			return nil, err
+		}
+		ids[i], at[c.Problem] = c.Problem, c
+	}
+	if first := at[ids[0]]; first.Rounds > 0 && !first.Done {
+		d.Monitor.Note(fmt.Sprintf("resuming after round %d", first.Rounds))
+	}
+	for {
+		var open []solve.Checkpoint
+		for _, c := range at {
+			if !c.Done {
+				open = append(open, c)
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
+		later, err := run[solve.Checkpoint](ctx, d, open, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
+			return solve.Rounds(s, o, max(d.RoundsPerJob, 1), in)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range later {
+			at[c.Problem] = c
+		}
+		if gap := at[ids[0]].Gap; gap > 0 {
+			d.Monitor.Status(fmt.Sprintf("gap %.1f%%", 100*gap))
+		}
+	}
+	solutions := make([]solution[S], len(ids))
+	for i, id := range ids {
+		state, err := solve.State[S](ctx, d.stage.Cache, at[id])
+		if err != nil {
+			return nil, err
+		}
+		solutions[i] = solution[S]{at[id], state}
+	}
+	return solutions, nil
+}

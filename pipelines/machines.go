@@ -1,0 +1,126 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"example.com/kinema/internal/store"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/pska"
+	"example.com/kinema/model"
+	"example.com/kinema/transforms/kernels"
+	"example.com/kinema/transforms/solve"
+)
+
+// kernelFamily trains an SVM, with or without adaptation.
+func (t *trainer) kernelFamily(ctx context.Context) (result, error) {
+	v, best, err := t.searchKernels(ctx)
+	if err != nil {
+		return result{}, err
+	}
+	return t.fitMachines(ctx, v, best)
+}
+
+// A measure is a way to compare two rows.
+type measure struct {
+	distance kernel.Distance
+	// weighted is whether it uses reliabilities from neighbours.
+	weighted bool
+}
+
+// sums are a measure's values among some rows, ready for a solver.
+type sums struct {
+	kernels.Matrix
+	neighbours *pska.Neighbours
+}
+
+// prepare computes the sums among x for each measure.
+func (d *driver) prepare(ctx context.Context, x kernels.Rows, width int, measures ...measure) (map[measure]sums, error) {
+	all := map[measure]sums{}
+	var matrices []kernels.Matrix
+	for _, m := range measures {
+		s := sums{Matrix: kernels.Plan(m.distance, x, width)}
+		if m.weighted {
+			d.Monitor.Begin("neighbours", "fits", 0)
+			solutions, err := solveAll(ctx, d, []solve.Reliability{{Distance: m.distance, X: x}})
+			if err != nil {
+				return nil, err
+			}
+			s.neighbours = solutions[0].state
+			if s.Z, err = kernels.PutRows(ctx, d.stage.Cache, s.neighbours.Z.RowViews(), nil); err != nil {
+				return nil, err
+			}
+			d.Monitor.End(fmt.Sprint("reliabilities under ", m.distance))
+		}
+		all[m], matrices = s, append(matrices, s.Matrix)
+	}
+	return all, d.computeBlocks(ctx, "kernel", matrices...)
+}
+
+// trial returns the problem of training a candidate, at each of the costs, on the first rows of v that s covers.
+func (t *trainer) trial(v *vectors, s sums, c Candidate, costs ...float64) *solve.Trial {
+	rows := scoringOf(slices.Concat(v.fit, v.held)[:s.X.Len()]).rows
+	return &solve.Trial{
+		Sums: s.Matrix, Classes: classesOf(rows, v.classes), Count: len(v.classes),
+		Gamma: c.Gamma, Costs: costs, Balance: t.settings.Balance, Lambda: c.Lambda, Shared: t.settings.Shared,
+	}
+}
+
+// fitMachines trains the chosen candidate on every training row and, if some are held, on the others.
+func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (result, error) {
+	t.adopt(v.extracted)
+	s := t.settings
+	s.Distance, s.Gamma, s.Cost, s.Adaptation, s.Lambda = best.Distance, best.Gamma, best.Cost, best.Adaptation, best.Lambda
+	if s.Method != model.PSKA {
+		if s.Method = model.SVM; s.Adaptation != model.None {
+			s.Method = model.PSKA
+		}
+	}
+	if v.base.Encoding != nil {
+		s.Encoding = v.base.Encoding.Vocabulary.Kind
+	} else {
+		s.Scale = cmp.Or(s.Scale, model.Robust)
+	}
+	r := result{models: []*model.Model{nil}, scored: v.scored}
+	sets := []kernels.Rows{v.x}
+	if len(v.held) > 0 {
+		r.models, sets = append(r.models, nil), append(sets, v.x.First(len(v.fit)))
+	}
+	for i, x := range sets {
+		classifier, err := t.fitClassifier(ctx, v, x, best.Candidate, i == 0)
+		if err != nil {
+			return r, err
+		}
+		trained := v.base
+		trained.Classifier, trained.Calibration = classifier, best.calibration
+		r.models[i] = &model.Model{Classes: v.classes, Settings: s, Vectors: &trained}
+		store.Forget(t.stage.Cache)
+	}
+	return r, nil
+}
+
+func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows, c Candidate, final bool) (*pska.Classifier, error) {
+	prepared, err := t.prepare(ctx, x, v.width, c.measure())
+	if err != nil {
+		return nil, err
+	}
+	s := prepared[c.measure()]
+	trial := t.trial(v, s, c, c.Cost)
+	t.Monitor.Begin("svm", "rounds", 0)
+	solutions, err := solveAll(ctx, t.driver, []*solve.Trial{trial})
+	if err != nil {
+		return nil, err
+	}
+	end := solutions[0]
+	if solved := (Solved{Stage: "svm", Converged: end.Converged, Rounds: end.Rounds, Gap: end.Gap}); final {
+		if end.state.Adapting != nil {
+			solved.Objectives = end.state.Adapting.Objectives
+		}
+		t.report(solved)
+	} else {
+		t.Monitor.End("trained again without the held-out groups")
+	}
+	return trial.Classifier(ctx, t.stage.Cache, end.state, s.neighbours)
+}

@@ -1,0 +1,71 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"example.com/kinema/learn/mmhcrf"
+	"example.com/kinema/model"
+	"example.com/kinema/transforms/extract"
+	"example.com/kinema/transforms/solve"
+)
+
+// partFamily trains a root filter and, unless that is all that was asked for, the parts.
+func (t *trainer) partFamily(ctx context.Context) (r result, err error) {
+	clips, err := t.extract(ctx, "motion", t.allRows(), t.boxes, extract.Motion)
+	if err != nil {
+		return r, err
+	}
+	e, err := t.sort(clips)
+	if err != nil {
+		return r, err
+	}
+	t.adopt(e)
+	sets := [][]clip{slices.Concat(e.fit, e.held)}
+	if r.scored = scoringOf(e.test); len(e.held) > 0 {
+		sets, r.scored = append(sets, e.fit), scoringOf(e.held)
+	}
+	s := t.settings.ForParts()
+	for range sets {
+		r.models = append(r.models, &model.Model{Classes: e.classes, Settings: s, Frames: model.NewFrames(s)})
+	}
+	stage := func(name string) error {
+		t.Monitor.Begin(name, "rounds", 0)
+		report, err := t.fitFrames(ctx, r.models, sets)
+		if err == nil {
+			t.report(Solved{Stage: name, Converged: report.Status == mmhcrf.Converged, Rounds: report.Rounds, Gap: report.Gap, Outer: report.Outer})
+		}
+		return err
+	}
+	if err := stage("root filter"); err != nil || s.Method == model.Root {
+		return r, err
+	}
+	for _, m := range r.models {
+		m.Frames = m.Frames.WithParts(s.Parts)
+	}
+	return r, stage("parts")
+}
+
+// fitFrames finds each model's weights from its set of clips, all in the same rounds. The report is the first one's.
+func (d *driver) fitFrames(ctx context.Context, models []*model.Model, sets [][]clip) (mmhcrf.Report, error) {
+	problems := make([]solve.Latent[*solve.Frames], len(models))
+	for i, m := range models {
+		frames := &solve.Frames{Model: m.Frames, Settings: model.Settings{Cost: m.Settings.Cost, Seed: m.Settings.Seed}, Classes: len(m.Classes)}
+		for _, c := range sets[i] {
+			frames.Clips = append(frames.Clips, solve.Labelled{Key: c.Key, Class: slices.Index(m.Classes, c.Label)})
+		}
+		// In this order the model depends on what the clips hold, not on how they are named or listed.
+		slices.SortFunc(frames.Clips, func(a, b solve.Labelled) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.Class-b.Class) })
+		problems[i].Examples = frames
+	}
+	solutions, err := solveAll(ctx, d, problems)
+	if err != nil {
+		return mmhcrf.Report{}, err
+	}
+	for i, s := range solutions {
+		models[i].Frames.Weights = s.state.Weights
+	}
+	return solutions[0].state.Report, nil
+}

@@ -1,0 +1,145 @@
+package pipelines
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/learn/metrics"
+	"example.com/kinema/learn/svm"
+	"example.com/kinema/transforms/solve"
+)
+
+const foldCount = 4
+
+// A validation scores candidates by cross-validation on the first rows of some vectors. All share its distances.
+type validation struct {
+	*trainer
+	v     *vectors
+	folds [][]int // the rows that each holds out
+	truth []int
+	sums  map[measure]sums
+	// sizes has each measure's typical distance or, for the linear kernel, half the typical squared distance.
+	sizes map[measure]float64
+}
+
+// heldRows turns each row's fold into each fold's rows.
+func heldRows(folds []int) (held [][]int) {
+	if slices.Max(folds) == slices.Min(folds) { // there is one group, which has to be cut
+		for i := range folds {
+			folds[i] = i % foldCount
+		}
+	}
+	held = make([][]int, slices.Max(folds)+1)
+	for row, fold := range folds {
+		held[fold] = append(held[fold], row)
+	}
+	return slices.DeleteFunc(held, func(rows []int) bool { return len(rows) == 0 })
+}
+
+// newValidation covers as many rows as have folds.
+func (t *trainer) newValidation(ctx context.Context, v *vectors, folds []int, measures ...measure) (cv *validation, err error) {
+	cv = &validation{trainer: t, v: v, folds: heldRows(folds), sizes: map[measure]float64{}}
+	cv.truth = classesOf(scoringOf(v.fit[:len(folds)]).rows, v.classes)
+	if cv.sums, err = t.prepare(ctx, v.x.First(len(folds)), v.width, measures...); err != nil {
+		return nil, err
+	}
+	for _, m := range measures {
+		source, err := cv.sums[m].Source(ctx, t.stage.Cache)
+		if err != nil {
+			return nil, err
+		}
+		if cv.sizes[m] = kernel.Typical(source); m.distance == kernel.Linear {
+			cv.sizes[m] = kernel.Spread(source)
+		}
+	}
+	return cv, nil
+}
+
+// A plan is a candidate to try at several costs.
+type plan struct {
+	Candidate
+	costs []float64
+}
+
+// tried is a candidate with its results on the held-out rows.
+type tried struct {
+	Candidate
+	right       []bool
+	calibration svm.Calibration
+}
+
+// try runs every fold of every plan in the same jobs.
+func (cv *validation) try(ctx context.Context, plans []plan) (all []tried, err error) {
+	var trials []*solve.Trial
+	for _, p := range plans {
+		whole := cv.trial(cv.v, cv.sums[p.measure()], p.Candidate, p.costs...)
+		for _, held := range cv.folds {
+			fold := *whole
+			fold.Held = held
+			trials = append(trials, &fold)
+		}
+	}
+	if len(trials) == 0 {
+		return nil, nil
+	}
+	solutions, err := solveAll(ctx, cv.driver, trials)
+	if err != nil {
+		return nil, err
+	}
+	for i, p := range plans {
+		for k, cost := range p.costs {
+			decisions := matrix.New(len(cv.truth), len(cv.v.classes))
+			for f, held := range cv.folds {
+				for j, row := range solutions[i*len(cv.folds)+f].state.Decisions[k].RowViews() {
+					copy(decisions.Row(held[j]), row)
+				}
+			}
+			p.Cost = cost
+			all = append(all, cv.assess(p.Candidate, decisions))
+		}
+	}
+	return all, nil
+}
+
+func (cv *validation) assess(c Candidate, decisions matrix.Dense) tried {
+	t := tried{Candidate: c, right: make([]bool, len(cv.truth)), calibration: svm.Calibrate(decisions, cv.truth)}
+	probabilities := make([]float32, decisions.Cols)
+	t.Brier = 0
+	for i, y := range cv.truth {
+		t.calibration.Probabilities(probabilities, decisions.Row(i))
+		t.right[i] = matrix.Argmax(decisions.Row(i)) == y
+		t.Brier += metrics.Brier(probabilities, y) / float64(len(cv.truth))
+	}
+	t.Accuracy = float64(count(t.right)) / float64(len(t.right))
+	if !slices.ContainsFunc(cv.metrics.Candidates, func(old Candidate) bool {
+		old.Accuracy, old.Brier = t.Accuracy, t.Brier
+		return old == t.Candidate
+	}) {
+		cv.metrics.Candidates = append(cv.metrics.Candidates, t.Candidate)
+	}
+	return t
+}
+
+func count(flags []bool) (n int) {
+	for _, flag := range flags {
+		if flag {
+			n++
+		}
+	}
+	return n
+}
+
+// clearlyBeats reports whether t has the better probabilities, and is right more often by more than chance explains (McNemar's test).
+func (t tried) clearlyBeats(other tried) bool {
+	const deviations = 1.5
+	var differ float64
+	for i, right := range t.right {
+		if right != other.right[i] {
+			differ++
+		}
+	}
+	return t.Brier < other.Brier && float64(count(t.right)-count(other.right)) > deviations*math.Sqrt(differ)
+}

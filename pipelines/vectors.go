@@ -1,0 +1,167 @@
+package pipelines
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/encode"
+	"example.com/kinema/features/table"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/model"
+	"example.com/kinema/transforms/extract"
+	"example.com/kinema/transforms/kernels"
+	"example.com/kinema/transforms/solve"
+	"example.com/kinema/transforms/stage"
+)
+
+// A vocabulary is fitted to about sampleRows descriptors, from the first sampleFrames
+// frames of sampleClips training clips, or of five a class if that is more.
+const (
+	sampleRows   = 120000
+	sampleClips  = 200
+	sampleFrames = 100
+)
+
+// vectors are a trainer's rows as the kernel family sees them.
+type vectors struct {
+	extracted
+	// base says how they were made.
+	base model.Vectors
+	// x has the vectors of fit, then of held.
+	x     kernels.Rows
+	width int
+	// distances are those that suit the vectors, the likeliest first.
+	distances []kernel.Distance
+	scored    scoring
+}
+
+func (t *trainer) vectors(ctx context.Context) (*vectors, error) {
+	if t.data.input == model.Rows {
+		return t.tableVectors(ctx)
+	}
+	encoding, err := t.fitVocabulary(ctx)
+	if err != nil {
+		return nil, err
+	}
+	clips, err := t.encode(ctx, encoding, t.allRows())
+	if err != nil {
+		return nil, err
+	}
+	v := &vectors{base: model.Vectors{Encoding: encoding}, width: encoding.Vocabulary.Size(), distances: []kernel.Distance{kernel.Linear}}
+	if encoding.Vocabulary.Kind == encode.Words {
+		v.distances = []kernel.Distance{kernel.Chi2, kernel.L1}
+	}
+	if v.extracted, err = t.sort(clips); err != nil {
+		return nil, err
+	}
+	for _, c := range slices.Concat(v.fit, v.held) {
+		v.x = append(v.x, kernels.Part{Key: c.Key, Count: 1})
+	}
+	v.scored = scoringOf(slices.Concat(v.test, v.held))
+	return v, nil
+}
+
+func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
+	s := t.settings
+	p := solve.Vocabulary{Descriptors: model.NewDescriptors(t.data.input, s), Options: encode.Options{Kind: cmp.Or(s.Encoding, encode.Fisher), Seed: s.Seed}}
+	if p.Options.Kind == encode.Fisher && s.Distance == kernel.Chi2 {
+		return nil, errors.New("Fisher vectors have negative values, which the chi2 distance does not allow; use the encoding words") //nolint:staticcheck // a name
+	}
+	rows := t.fit[:min(len(t.fit), max(sampleClips, 5*len(dataset.Classes(t.fit))))]
+	what := extract.Sampling{Descriptors: p.Descriptors, Rows: sampleRows / len(rows), Frames: sampleFrames, Seed: s.Seed}
+	clips, err := t.extract(ctx, "sample", rows, nil, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
+		return extract.Sample(s, o, what, in)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range clips {
+		if c.Fault == "" {
+			p.Samples = append(p.Samples, c.Key)
+		}
+	}
+	t.Monitor.Begin("vocabulary", "fits", 0)
+	solutions, err := solveAll(ctx, t.driver, []solve.Vocabulary{p})
+	if err != nil {
+		return nil, err
+	}
+	encoding := solutions[0].state
+	t.Monitor.End(fmt.Sprintf("%s vectors of %d values", p.Options.Kind, encoding.Vocabulary.Size()))
+	return encoding, nil
+}
+
+func (d *driver) encode(ctx context.Context, encoding *model.Encoding, rows []dataset.Row) ([]clip, error) {
+	key, err := extract.Prepare(ctx, d.stage.Cache, encoding)
+	if err != nil {
+		return nil, err
+	}
+	clips, err := d.extract(ctx, "encode", rows, nil, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
+		return extract.Encode(s, o, key, in)
+	})
+	for i, c := range clips {
+		if err := encoding.Descriptors.Input().Accepts(c.Path); err != nil && c.Fault == "" {
+			clips[i].Features = extract.Features{ID: c.ID, Fault: err.Error()}
+		}
+	}
+	return clips, err
+}
+
+func (t *trainer) tableVectors(ctx context.Context) (v *vectors, err error) {
+	columns, chi2 := t.data.table.Columns, t.settings.Distance == kernel.Chi2
+	if chi2 {
+		if err := cmp.Or(t.data.table.CheckNonNegative(), t.testData.table.CheckNonNegative()); err != nil {
+			return nil, err
+		}
+	}
+	v = &vectors{base: model.Vectors{Columns: &columns}, width: columns.Count}
+	clips := make([]clip, len(t.fit)+len(t.held))
+	for i, row := range slices.Concat(t.fit, t.held) {
+		clips[i].Row = row
+	}
+	if v.extracted, err = t.sort(clips); err != nil {
+		return nil, err
+	}
+	rows := t.data.vectorsOf(slices.Concat(t.fit, t.held))
+	counts := looksCounted(rows)
+	var scale func([]float32)
+	if t.settings.Scale != model.Unscaled {
+		v.base.Scaling = new(table.FitScaling(rows[:len(t.fit)], chi2 || counts && t.settings.Distance == ""))
+		scale = v.base.Scaling.Apply
+	}
+	if v.distances = []kernel.Distance{kernel.L2, kernel.L1, kernel.Linear}; counts {
+		v.distances = append(v.distances, kernel.Chi2)
+	}
+	if v.x, err = kernels.PutRows(ctx, t.stage.Cache, rows, scale); err != nil {
+		return nil, err
+	}
+	v.scored, err = t.stageRows(ctx, t.testData, slices.Concat(t.test, t.held))
+	// The cache has the values now, and a large table should not be in memory twice.
+	t.data.table, t.data.vectors, t.testData.table, t.testData.vectors = nil, nil, nil, nil
+	return v, err
+}
+
+// looksCounted reports whether rows are like histograms, for which the χ² distance is
+// meant: nothing is negative, one value in twenty is zero, and not all others are 1.
+func looksCounted(rows [][]float32) bool {
+	var zeros, ones int
+	for _, row := range rows {
+		for _, x := range row {
+			switch {
+			case x < 0:
+				return false
+			case x == 0:
+				zeros++
+			case x == 1:
+				ones++
+			}
+		}
+	}
+	all := len(rows) * len(rows[0])
+	return 20*zeros >= all && zeros+ones < all
+}

@@ -1,0 +1,205 @@
+package solve
+
+import (
+	"context"
+	"slices"
+
+	"example.com/kinema/internal/parallel"
+	"example.com/kinema/internal/store"
+	"example.com/kinema/learn/kernel"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/learn/pska"
+	"example.com/kinema/learn/svm"
+	"example.com/kinema/transforms/kernels"
+)
+
+func init() { Register(&Trial{}) }
+
+// rowCacheBytes bounds the kernel rows that one solver keeps.
+const rowCacheBytes = 256 << 20
+
+// Trial is the [Problem] of training kernel machines, one against all. A plain SVM needs no
+// rounds. With Lambda it is PSKA's Eq. 6, whose search is the z step of each sample.
+type Trial struct {
+	// Sums have their blocks in the cache.
+	Sums kernels.Matrix
+	// Classes has each row's class, of Count.
+	Classes []int
+	Count   int
+	// Held lists, in order, the rows that are classified and not trained on.
+	Held []int
+
+	Gamma float64
+	// Costs are tried in turn, each starting from the last one's solution. With Lambda there is only one.
+	Costs []float64
+	// Balance gives every class the same total cost.
+	Balance bool
+	// Lambda is 0 for no adaptation. See [pska.Options].
+	Lambda float64
+	Shared bool
+}
+
+// Outcome is a [Trial]'s state.
+type Outcome struct {
+	// Decisions has, for each cost, the held rows' decision values. Progress has the worst of the costs'.
+	Decisions []matrix.Dense
+	Progress  Progress
+	// Machines is a plain SVM at the last cost, if no row was held. Adapting is PSKA's state.
+	Machines *svm.Machines
+	Adapting *pska.State
+}
+
+// Version implements [Problem].
+func (*Trial) Version() int { return svm.Version<<16 | pska.Version }
+
+// Progress implements [Problem].
+func (*Trial) Progress(o *Outcome) Progress { return o.Progress }
+
+func pick[T any](all []T, rows []int) []T {
+	some := make([]T, len(rows))
+	for i, row := range rows {
+		some[i] = all[row]
+	}
+	return some
+}
+
+// training returns the rows that are not held.
+func (t *Trial) training() (rows []int) {
+	for i := range t.Classes {
+		if _, held := slices.BinarySearch(t.Held, i); !held {
+			rows = append(rows, i)
+		}
+	}
+	return rows
+}
+
+func (t *Trial) weights(classes []int) []float64 {
+	if !t.Balance {
+		return nil
+	}
+	weights := make([]float64, t.Count)
+	for _, y := range classes {
+		weights[y]++
+	}
+	for y, rows := range weights {
+		weights[y] = float64(len(classes)) / (float64(t.Count) * max(rows, 1))
+	}
+	return weights
+}
+
+// Start implements [Problem].
+func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
+	if t.Lambda > 0 {
+		return t.startAdapting(ctx, cache)
+	}
+	sums, err := t.Sums.Source(ctx, cache)
+	if err != nil {
+		return nil, err
+	}
+	rows, values := t.training(), kernel.Values(sums, t.Sums.Distance, t.Gamma)
+	toHeld := matrix.New(len(t.Held), len(rows))
+	if len(t.Held) > 0 {
+		values.Fill(toHeld, t.Held, rows)
+		values = kernel.Subset(values, rows)
+	}
+	solver, classes := svm.NewSolver(values, rowCacheBytes), pick(t.Classes, rows)
+	o := &Outcome{Progress: Progress{Done: true, Converged: true}}
+	for _, cost := range t.Costs {
+		if o.Machines, err = solver.OneVsAll(ctx, classes, t.Count, o.Machines, svm.Options{Cost: cost, Weights: t.weights(classes)}); err != nil {
+			return nil, err
+		}
+		o.Decisions = append(o.Decisions, o.Machines.Decide(toHeld))
+		o.Progress.Converged, o.Progress.Gap = o.Progress.Converged && o.Machines.Converged, max(o.Progress.Gap, o.Machines.Gap)
+	}
+	if len(t.Held) > 0 {
+		o.Machines = nil
+	}
+	return o, nil
+}
+
+// adaptation returns the problem of Eq. 6, and the held rows.
+func (t *Trial) adaptation(ctx context.Context, cache string) (*pska.Problem, [][]float32, error) {
+	x, err := t.Sums.X.Load(ctx, cache)
+	if err != nil {
+		return nil, nil, err
+	}
+	sums, err := t.Sums.Source(ctx, cache)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := store.Remember(cache, store.KeyOf("adaptation", t.Sums, t.Classes, t.Count, t.Held), func() (*pska.Problem, error) {
+		rows := t.training()
+		return &pska.Problem{X: pick(x, rows), Sums: kernel.Subset(sums, rows), Classes: pick(t.Classes, rows), Count: t.Count}, nil
+	})
+	return p, pick(x, t.Held), err
+}
+
+func (t *Trial) startAdapting(ctx context.Context, cache string) (*Outcome, error) {
+	p, held, err := t.adaptation(ctx, cache)
+	if err != nil {
+		return nil, err
+	}
+	state, err := pska.Start(ctx, p, pska.Options{
+		Distance: t.Sums.Distance, Gamma: t.Gamma, Cost: t.Costs[0], Weights: t.weights(p.Classes), Lambda: t.Lambda, Shared: t.Shared,
+	})
+	if err != nil {
+		return nil, err
+	}
+	o := &Outcome{Adapting: state}
+	return o, o.settle(ctx, p, held)
+}
+
+// settle classifies the held rows once the adaptation has stopped.
+func (o *Outcome) settle(ctx context.Context, p *pska.Problem, held [][]float32) error {
+	if o.Progress = (Progress{Done: o.Adapting.Done(), Converged: o.Adapting.Converged}); !o.Progress.Done || len(held) == 0 {
+		return nil
+	}
+	decisions, err := o.Adapting.Classifier(p).Decide(ctx, held)
+	o.Decisions, o.Adapting = []matrix.Dense{decisions}, nil
+	return err
+}
+
+// Search implements [Problem].
+func (t *Trial) Search(ctx context.Context, cache string, o *Outcome, shard Shard) ([]pska.Proposal, error) {
+	p, _, err := t.adaptation(ctx, cache)
+	if err != nil {
+		return nil, err
+	}
+	first, end := shard.Of(len(p.X))
+	proposals := make([]pska.Proposal, end-first)
+	return proposals, parallel.For(ctx, len(proposals), func(i int) error {
+		proposals[i] = o.Adapting.Propose(p, first+i)
+		return nil
+	})
+}
+
+// Step implements [Problem].
+func (t *Trial) Step(ctx context.Context, cache string, o *Outcome, proposals []pska.Proposal) error {
+	p, held, err := t.adaptation(ctx, cache)
+	if err != nil {
+		return err
+	}
+	if err := o.Adapting.Step(ctx, p, proposals); err != nil {
+		return err
+	}
+	return o.settle(ctx, p, held)
+}
+
+// Classifier returns the result of a trial that held no rows. If the sums have reliabilities, neighbours is where they came from.
+func (t *Trial) Classifier(ctx context.Context, cache string, o *Outcome, neighbours *pska.Neighbours) (*pska.Classifier, error) {
+	if o.Adapting != nil {
+		p, _, err := t.adaptation(ctx, cache)
+		if err != nil {
+			return nil, err
+		}
+		return o.Adapting.Classifier(p), nil
+	}
+	x, err := t.Sums.X.Load(ctx, cache)
+	if err != nil {
+		return nil, err
+	}
+	if neighbours != nil {
+		return neighbours.Classifier(t.Gamma, x, o.Machines), nil
+	}
+	return pska.Plain(t.Sums.Distance, t.Gamma, x, o.Machines), nil
+}

@@ -62,7 +62,10 @@ func (c *camera) motion(matches []match, size point) homography {
 	random := rand.New(rand.NewPCG(1, 1)) // anew, so that a frame's result does not depend on where reading began
 	best := identity
 	lowest, agreed := score(&best, matches)
-	for trial := 0; trial < trialsNeeded(agreed, len(matches)); trial++ {
+	for trial := range mostTrials {
+		if enough(trial, agreed, len(matches)) {
+			break
+		}
 		var sample [4]match
 		for i := range sample {
 			sample[i] = matches[random.IntN(len(matches))]
@@ -101,10 +104,10 @@ func score(h *homography, matches []match) (cost float32, inliers int) {
 	return cost + float32(len(matches)-inliers)*inlierDistance*inlierDistance, inliers
 }
 
-// trialsNeeded returns how many samples of four matches it takes to draw one of inliers alone.
-func trialsNeeded(inliers, matches int) int {
-	clean := math.Pow(float64(max(inliers, 1))/float64(matches), 4)
-	return int(min(math.Ceil(math.Log(missRate)/math.Log1p(-clean)), mostTrials))
+// enough reports whether so many samples of four matches have most likely included one of inliers alone.
+func enough(trials, inliers, matches int) bool {
+	clean := math.Pow(float64(inliers)/float64(matches), 4)
+	return math.Pow(1-clean, float64(trials)) < missRate
 }
 
 // fit returns the least-squares solution of the two linear equations that each match gives.

@@ -3,7 +3,6 @@ package trajectory
 import (
 	"math"
 
-	"example.com/kinema/features/encode"
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/video"
 	"example.com/kinema/learn/matrix"
@@ -18,8 +17,6 @@ const (
 
 // style is what differs between the papers' rows and those for recognition.
 type style interface {
-	reading() video.Options
-	layout() encode.Layout
 	newFlow() flowSource
 	// steps returns how many steps a track takes when frames lie so many seconds apart, and the factor on their flow.
 	steps(interval float64) (steps int, pace float32)

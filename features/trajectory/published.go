@@ -2,7 +2,6 @@ package trajectory
 
 import (
 	"example.com/kinema/features/encode"
-	"example.com/kinema/features/video"
 )
 
 // The columns that come before the descriptors in the papers' row.
@@ -35,9 +34,7 @@ type published struct {
 	compensate bool
 }
 
-func (published) reading() video.Options { return video.Options{MaxSide: publishedSide} }
-
-func (published) layout() encode.Layout {
+func publishedLayout() encode.Layout {
 	l := encode.Layout{Width: leadingColumns, X: relativeXColumn, Y: relativeYColumn}
 	addChannel(&l, "shape", 2*mostSteps)
 	for _, h := range histograms {

@@ -1,20 +1,15 @@
 package trajectory
 
 import (
-	"math"
-
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/flow"
 	"example.com/kinema/features/plane"
-	"example.com/kinema/features/video"
 	"example.com/kinema/internal/simd"
 )
 
 const (
-	// Clips are brought down to this short side and rate, and speeds are in pixels a frame at this rate.
+	// Clips are brought down to this short side and rate.
 	usualSide, usualRate = 240, 30
-	// Below slowestRate and above fastestRate, frames are taken to come at those rates.
-	slowestRate, fastestRate = 6, 120
 	// A track that the clip's end cuts short is kept if it has taken one step in shortestShare.
 	shortestShare = 3
 	// A track moves if one of its steps is longer than leastStep, in its level's pixels.
@@ -43,22 +38,19 @@ const (
 const (
 	gaussians        = 128
 	placeWeight      = 2
-	appearanceWeight = 0.7
+	appearanceWeight = 0.5
 )
 
-// recognition is the setting for telling actions apart.
+// recognition is the setting for telling actions apart, at one tempo.
 type recognition struct {
+	tempo
 	sided bool
 	still int // tracks so far
 }
 
-func (*recognition) reading() video.Options {
-	return video.Options{MaxSide: usualSide, Rate: usualRate}
-}
-
 func (*recognition) newFlow() flowSource { return &sharedFlow{dense: flow.Dense{Quality: flow.Fast}} }
 
-func (*recognition) layout() encode.Layout {
+func recognitionLayout() encode.Layout {
 	l := encode.Layout{Width: appearanceColumn, X: xColumn, Y: yColumn}
 	addChannel(&l, "appearance", appearanceSize)
 	addChannel(&l, "shape", 2*shapeParts)
@@ -75,12 +67,6 @@ func (*recognition) layout() encode.Layout {
 		}
 	}
 	return l
-}
-
-// steps makes a track last half a second where the frames allow, and speeds those at the usual rate.
-func (*recognition) steps(interval float64) (int, float32) {
-	frames := min(max(interval, 1.0/fastestRate), 1.0/slowestRate) * usualRate
-	return min(int(math.Round(mostSteps/frames)), mostSteps), float32(1 / frames)
 }
 
 func (r *recognition) describe(d *describer, l *level, t *track, _ bool) {

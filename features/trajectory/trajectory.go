@@ -32,22 +32,35 @@ func Published(compensate bool, frames int) Options {
 	return Options{Published: true, Uncompensated: !compensate, Frames: frames}
 }
 
-func (o Options) style() style {
+// Reading returns how a clip is to be read.
+func (o Options) Reading() video.Options {
 	if o.Published {
-		return published{frames: o.Frames, compensate: !o.Uncompensated}
+		return video.Options{MaxSide: publishedSide}
 	}
-	return &recognition{sided: o.Sided}
+	return video.Options{MaxSide: usualSide, Rate: usualRate}
 }
 
-// Reading returns how a clip is to be read.
-func (o Options) Reading() video.Options { return o.style().reading() }
-
 // Layout returns what the columns of a row hold.
-func (o Options) Layout() encode.Layout { return o.style().layout() }
+func (o Options) Layout() encode.Layout {
+	if o.Published {
+		return publishedLayout()
+	}
+	return recognitionLayout()
+}
 
 // Start returns a describer for one clip, which hands rows to emit as tracks end.
 func (o Options) Start(emit func(rows matrix.Dense)) encode.Describer {
-	return &describer{style: o.style(), compensate: !o.Uncompensated, emit: emit, row: make([]float32, o.Layout().Width)}
+	start := func(s style) *describer {
+		return &describer{style: s, compensate: !o.Uncompensated, emit: emit, row: make([]float32, o.Layout().Width)}
+	}
+	if o.Published {
+		return start(published{frames: o.Frames, compensate: !o.Uncompensated})
+	}
+	all := new(everyTempo)
+	for i, t := range tempos {
+		all.describers[i] = start(&recognition{tempo: t, sided: o.Sided})
+	}
+	return all
 }
 
 // addChannel puts a channel at the end of a row.

@@ -154,6 +154,24 @@ func TestFrameRateMattersLittle(t *testing.T) {
 	}
 }
 
+type counter struct{ frames int }
+
+func (c *counter) Add(video.Frame) { c.frames++ }
+func (*counter) Close()            {}
+
+func TestEachTempoGetsItsFrames(t *testing.T) {
+	for rate, want := range map[float64][3]counter{30: {{60}, {30}, {20}}, 29.97: {{60}, {30}, {20}}, 25: {{60}, {30}, {20}}, 20: {{60}, {60}, {30}}, 10: {{60}, {60}, {60}}} {
+		var got [3]counter
+		all := everyTempo{describers: [...]encode.Describer{&got[0], &got[1], &got[2]}}
+		for i := range 60 {
+			all.Add(video.Frame{Time: 7 + float64(i)/rate})
+		}
+		if got != want {
+			t.Errorf("at %v frames a second the tempos got %v, want %v", rate, got, want)
+		}
+	}
+}
+
 func TestOddClipsGiveUsableVectors(t *testing.T) {
 	sized := func(w, h, frames int) []video.Frame {
 		return scene{w: w, h: h, frames: frames, rate: 30, slide: point{1, 0}}.render()
@@ -231,7 +249,7 @@ func TestRowsDoNotDependOnWhereARangeStarts(t *testing.T) {
 
 func TestTracksDoNotPileUp(t *testing.T) {
 	frames := sliding.render()
-	d := Options{}.Start(func(matrix.Dense) {}).(*describer)
+	d := Options{}.Start(func(matrix.Dense) {}).(*everyTempo).describers[0].(*describer)
 	for i := range 200 {
 		f := frames[i%len(frames)]
 		f.Time = float64(i) / 30

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"iter"
-	"math"
 
 	"example.com/kinema/features/efros"
 	"example.com/kinema/features/figure"
@@ -12,6 +11,7 @@ import (
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/learn/parts"
+	"example.com/kinema/learn/svm"
 )
 
 // ErrNoFigure is the cause given for a clip in which the part family has nothing to classify.
@@ -119,7 +119,7 @@ func (f *Frames) Classify(motions efros.Stream) (Prediction, error) {
 		}
 		seen++
 		p.Votes[matrix.Argmax(scores)]++
-		softmax(scores)
+		svm.Calibration{}.Probabilities(scores, scores)
 		simd.Axpy(p.Scores, 1, scores)
 	}
 	if seen == 0 {
@@ -130,15 +130,6 @@ func (f *Frames) Classify(motions efros.Stream) (Prediction, error) {
 	}
 	p.Class = matrix.Argmax(p.Scores)
 	return p, nil
-}
-
-func softmax(scores []float32) {
-	top, sum := scores[matrix.Argmax(scores)], float32(0)
-	for y, s := range scores {
-		scores[y] = float32(math.Exp(float64(s - top)))
-		sum += scores[y]
-	}
-	simd.Affine(scores, 1/sum, scores, 0)
 }
 
 func (f *Frames) check(classes int) error {

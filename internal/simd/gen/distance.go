@@ -21,16 +21,6 @@ const (
 	smallestNormal = 0x1p-126
 )
 
-// literalBits returns a bit pattern in every lane.
-func (s *isa) literalBits(bits uint32) vector {
-	r := s.GP64()
-	s.MOVL(operand.U32(bits), r.As32())
-	return s.spread(r)
-}
-
-// literal returns a number in every lane.
-func (s *isa) literal(value float32) vector { return s.literalBits(math.Float32bits(value)) }
-
 // factors gives a term as the product p·q, so that adding it to a sum is one instruction. A nil q is 1.
 type factors func(x, y vector) (p, q vector)
 

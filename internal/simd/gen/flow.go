@@ -26,33 +26,6 @@ const (
 	cellsType  = "[][9][16]float32"
 )
 
-// Predicates of VCMPPS.
-const (
-	whereLess   = 0x11
-	whereAtMost = 0x12
-	whereNumber = 0x07 // neither is NaN
-)
-
-// where compares a with b, and returns a function that picks yes in the lanes where the predicate holds.
-func (s *isa) where(a vector, predicate uint8, b vector) func(yes, no vector) vector {
-	if s.wide() {
-		mask := s.K()
-		s.VCMPPS(operand.U8(predicate), b, a, mask)
-		return func(yes, no vector) vector {
-			v := s.vec()
-			s.VBLENDMPS(yes, no, mask, v)
-			return v
-		}
-	}
-	mask := s.vec()
-	s.VCMPPS(operand.U8(predicate), b, a, mask)
-	return func(yes, no vector) vector {
-		v := s.vec()
-		s.VBLENDVPS(mask, yes, no, v)
-		return v
-	}
-}
-
 // wholeChunks is each for a length that is a whole number of vectors.
 func (s *isa) wholeChunks(n integer, body func(chunk)) {
 	index := s.counter()
@@ -70,8 +43,6 @@ func (s *isa) nextRow(row, stride integer) integer {
 	s.advance(next, stride)
 	return next
 }
-
-func (s *isa) laneNumbers() vector { return s.unary(s.VMOVUPS, s.count) }
 
 func halve(s *isa) {
 	s.begin("halve", "func(dst, src []float32)")

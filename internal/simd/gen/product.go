@@ -114,18 +114,3 @@ func leaders(s *isa) {
 	s.VMOVSS(best.AsX(), place.Addr)
 	s.end()
 }
-
-// largestLane returns the largest lane of the vectors, in every lane.
-func (s *isa) largestLane(vectors []vector) vector {
-	best := vectors[0]
-	for _, v := range vectors[1:] {
-		best = s.max(best, v)
-	}
-	for distance := s.lanes / 2; distance > 0; distance /= 2 {
-		r := s.GP64()
-		s.MOVQ(operand.U32(distance), r)
-		partners := s.binary(s.VXORPS, s.spread(r), s.count)
-		best = s.max(best, s.binary(s.VPERMPS, partners, best))
-	}
-	return best
-}

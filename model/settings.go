@@ -100,7 +100,7 @@ type PartSettings struct {
 
 // KernelSettings apply to the kernel family.
 type KernelSettings struct {
-	// Encoding turns the descriptors of a clip or an image into one vector. Empty means Fisher vectors.
+	// Encoding turns the descriptors of a clip or an image into one vector. Empty means Fisher vectors, or words for a small set.
 	Encoding encode.Kind `json:"encoding,omitempty"`
 	// Scale applies to tables. Empty means [Robust].
 	Scale Scale `json:"scale,omitempty"`

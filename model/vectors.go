@@ -20,9 +20,21 @@ type Vectors struct {
 	// Columns are those of the training table, and Scaling is applied to them unless it is nil.
 	Columns *table.Columns `json:"columns,omitempty"`
 	Scaling *table.Scaling `json:"scaling,omitempty"`
+	// Floor takes negative values for zero. It is set if the training rows looked like counts and the distance was left open.
+	Floor bool `json:"floor,omitempty"`
 
 	Classifier  *pska.Classifier `json:"classifier"`
 	Calibration svm.Calibration  `json:"calibration"`
+}
+
+// Prepare turns a table's row, in place, into what the classifier sees.
+func (v *Vectors) Prepare(row []float32) {
+	if v.Scaling != nil {
+		v.Scaling.Apply(row)
+	}
+	for i := 0; v.Floor && i < len(row); i++ {
+		row[i] = max(row[i], 0)
+	}
 }
 
 // CheckRow returns the reason, if there is one, why a vector cannot be classified.
@@ -33,7 +45,7 @@ func (v *Vectors) CheckRow(row []float32) error {
 	if !matrix.Finite(row) {
 		return errors.New("it holds NaN or infinity")
 	}
-	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && v.Classifier.Distance == kernel.Chi2 {
+	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && !v.Floor && v.Classifier.Distance == kernel.Chi2 {
 		return fmt.Errorf("feature %d is negative, which the model's chi2 distance does not allow", at+1)
 	}
 	return nil
@@ -48,9 +60,9 @@ func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction,
 		if v.CheckRow(row) != nil {
 			continue
 		}
-		if v.Scaling != nil {
+		if v.Columns != nil {
 			row = slices.Clone(row)
-			v.Scaling.Apply(row)
+			v.Prepare(row)
 		}
 		queries, at = append(queries, row), append(at, i)
 	}

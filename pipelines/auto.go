@@ -15,6 +15,8 @@ import (
 // probeClips is how many clips the families are compared on, or eight a class if that is more.
 const probeClips = 120
 
+var errBoxes = errors.New("boxes belong to the methods mmhcrf and root")
+
 // chooseFamily returns the way to train that the data and the settings call for.
 func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) {
 	s, input := t.settings, t.data.input
@@ -25,7 +27,7 @@ func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) 
 	case parts && input == model.Rows:
 		return nil, fmt.Errorf("%s is a feature table, and mmhcrf and root need clips", t.data.Source)
 	case parts && s.NeedsKernel():
-		return nil, errors.New("boxes belong to the methods mmhcrf and root")
+		return nil, errBoxes
 	case s.Scale != "" && input != model.Rows, s.Encoding != "" && input == model.Rows:
 		return nil, fmt.Errorf("%s holds %s; scale is for tables, and encoding for clips and images", t.data.Source, input)
 	case s.Adaptation == model.Margin && len(t.fit)+len(t.held) > pska.MaxRows:
@@ -56,7 +58,7 @@ func (t *trainer) betterFamily(ctx context.Context) (result, error) {
 		t.choose("the kernel family, because a moving figure was found in only %d of %d clips", seen, len(probe))
 		return t.kernelFamily(ctx)
 	}
-	folds := dataset.Folds(scoringOf(probe).rows, foldCount, t.settings.Seed)
+	folds := t.folds(scoringOf(probe).rows)
 	byParts, err := t.validateRoot(ctx, probe, heldRows(folds))
 	if err != nil {
 		return result{}, err
@@ -132,7 +134,7 @@ func (t *trainer) validateKernel(ctx context.Context, v *vectors, c tried, probe
 			shared = append(shared, folds[at])
 		}
 	}
-	if len(shared) < 2 {
+	if len(shared) == 0 || slices.Min(shared) == slices.Max(shared) {
 		return 0, nil
 	}
 	cv, err := t.newValidation(ctx, v, shared, c.measure())

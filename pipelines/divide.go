@@ -17,6 +17,9 @@ func (t *trainer) divide(ctx context.Context, request Training) (err error) {
 	if t.data, err = t.load(request.Data.Location, request.Data.Options, nil); err != nil {
 		return err
 	}
+	if t.data.input == model.Rows && (request.Data.Boxes != "" || request.Data.GroupPattern != "" || t.settings.Mirror != nil) {
+		return fmt.Errorf("%s is a feature table, which takes no boxes, mirroring or group pattern; give its groups in a column", t.data.Source)
+	}
 	var train []dataset.Row
 	train, t.test = t.data.Split()
 	if t.testData = t.data; request.Test != "" {
@@ -73,9 +76,15 @@ func (t *trainer) replaceTest(request Training, train []dataset.Row) (err error)
 		t.Monitor.Note(fmt.Sprintf("%s replaces the %d test rows of %s", request.Test, len(t.test), t.data.Source))
 	}
 	t.test = t.testData.testRows()
-	// Two tables can share a row by chance, and only named groups show a leak.
-	if t.data.table != nil && (t.data.table.Groups == nil || t.testData.table.Groups == nil) {
-		return nil
+	if mine, theirs := t.data.table, t.testData.table; mine != nil {
+		// Where columns take few values, different examples often agree in all of them, so only named groups prove a leak.
+		if shared := mine.Shared(theirs); shared > 0 && theirs.Test == nil {
+			t.Monitor.Warn(fmt.Sprintf("%d of the %d rows of %s have the same features as a row of %s; if they are copies, the score is too high",
+				shared, len(t.test), request.Test, t.data.Source))
+		}
+		if mine.Groups == nil || theirs.Groups == nil {
+			return nil
+		}
 	}
 	if err := dataset.CheckDisjoint(train, t.test); err != nil {
 		return fmt.Errorf("%s: %w", request.Test, err)

@@ -32,6 +32,9 @@ func Evaluate(ctx context.Context, location string, data Data, e Execution) (sco
 		if from.input != m.Input() {
 			return fmt.Errorf("%s holds %s, but the model is of %s", data.Location, from.input, m.Input())
 		}
+		if data.Boxes != "" && m.Frames == nil {
+			return errBoxes
+		}
 		rows, which := from.testRows(), "test rows"
 		if !rows[0].Test {
 			which = "all rows"

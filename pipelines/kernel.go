@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
 	"slices"
 
 	"example.com/kinema/features/table"
@@ -30,6 +31,8 @@ type KernelRequest struct {
 // Check returns an error if the distance or γ is wrong.
 func (r KernelRequest) Check() error {
 	switch {
+	case r.Distance == "":
+		return fmt.Errorf("a distance is needed, one of %v", kernel.Distances)
 	case !slices.Contains(kernel.Distances, r.Distance):
 		return fmt.Errorf("distance %q is not one of %v", r.Distance, kernel.Distances)
 	case !(r.Gamma >= 0 && r.Gamma < math.MaxFloat32):
@@ -44,6 +47,12 @@ func (r KernelRequest) Check() error {
 func Kernel(ctx context.Context, r KernelRequest, e Execution) error {
 	if err := r.Check(); err != nil {
 		return err
+	}
+	for _, input := range []string{r.X, r.Reliability} {
+		in, _ := os.Stat(input)
+		if out, _ := os.Stat(r.Out); os.SameFile(in, out) {
+			return fmt.Errorf("%s is an input, and would be overwritten", r.Out)
+		}
 	}
 	x, z, err := r.load()
 	if err != nil {

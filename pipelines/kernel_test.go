@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -75,9 +76,9 @@ func TestEveryMethod(t *testing.T) {
 	}{
 		"root":                {videos, model.Settings{Method: model.Root}},
 		"mmhcrf":              {videos, model.Settings{Method: model.MMHCRF}},
-		"trajectories":        {videos, model.Settings{Method: model.SVM}},
-		"images":              {pictures, model.Settings{}},
-		"images as words":     {pictures, kernelSettings(model.PSKA, model.KernelSettings{Encoding: encode.Words})},
+		"trajectories":        {videos, kernelSettings(model.SVM, model.KernelSettings{Encoding: encode.Fisher})},
+		"images":              {pictures, kernelSettings(model.Auto, model.KernelSettings{Encoding: encode.Fisher})},
+		"images as words":     {pictures, model.Settings{Method: model.PSKA}},
 		"table":               {rows, model.Settings{}},
 		"linear":              {rows, kernelSettings(model.SVM, model.KernelSettings{Distance: kernel.Linear, Balance: true})},
 		"neighbours":          {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Neighbours})},
@@ -153,6 +154,30 @@ func TestAwkwardTables(t *testing.T) {
 		if metrics := train(t, path, model.Settings{Method: model.PSKA}); metrics.TrainingRows != strings.Count(text, "\n") || !metrics.Solver[0].Converged {
 			t.Errorf("%s: %+v", name, metrics)
 		}
+	}
+}
+
+func TestOneGroupAClassIsCutForCrossValidation(t *testing.T) {
+	path := blobs(t, 240, 0)
+	text := strings.Replace(string(must(os.ReadFile(path))), "constant", "group", 1)
+	check(os.WriteFile(path, []byte(regexp.MustCompile(`(c\d),(\w+),7`).ReplaceAllString(text, "$1,$2,$1$2")), 0o600))
+	if metrics := train(t, path, model.Settings{Method: model.SVM}); metrics.Accuracy < 0.9 || metrics.Candidates[0].Accuracy < 0.8 {
+		t.Errorf("%+v", metrics)
+	}
+}
+
+func TestAutoComparesTheFamilies(t *testing.T) {
+	// Both classes have every action. Only the scenery, a person's own, tells them apart.
+	dir := t.TempDir()
+	for i := range 12 {
+		class := fmt.Sprint("place", i%2)
+		check(os.MkdirAll(filepath.Join(dir, class), 0o700))
+		clip := synth.Clip{Action: synth.Actions[i/2], Person: i % 2, Seconds: 0.8}
+		check(clip.Save(t.Context(), filepath.Join(dir, class, fmt.Sprint(i, ".avi"))))
+	}
+	if metrics := train(t, dir, model.Settings{}); metrics.Settings.Method != model.SVM ||
+		!strings.Contains(strings.Join(metrics.Choices, "\n"), "the kernel family, because it was right on") {
+		t.Errorf("%+v", metrics)
 	}
 }
 

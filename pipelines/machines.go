@@ -73,10 +73,8 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 	t.adopt(v.extracted)
 	s := t.settings
 	s.Distance, s.Gamma, s.Cost, s.Adaptation, s.Lambda = best.Distance, best.Gamma, best.Cost, best.Adaptation, best.Lambda
-	if s.Method != model.PSKA {
-		if s.Method = model.SVM; s.Adaptation != model.None {
-			s.Method = model.PSKA
-		}
+	if s.Method = model.PSKA; s.Adaptation == model.None {
+		s.Method = model.SVM
 	}
 	if v.base.Encoding != nil {
 		s.Encoding = v.base.Encoding.Vocabulary.Kind
@@ -94,6 +92,7 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 			return r, err
 		}
 		trained := v.base
+		trained.Floor = trained.Floor && s.Distance == kernel.Chi2
 		trained.Classifier, trained.Calibration = classifier, best.calibration
 		r.models[i] = &model.Model{Classes: v.classes, Settings: s, Vectors: &trained}
 		store.Forget(t.stage.Cache)

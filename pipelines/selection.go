@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/kinema/features/dataset"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/pska"
+	"example.com/kinema/learn/svm"
 	"example.com/kinema/model"
 )
 
@@ -57,7 +57,7 @@ func (t *trainer) searchKernels(ctx context.Context) (*vectors, tried, error) {
 		return nil, tried{}, err
 	}
 	n := min(len(v.fit), max(selectionRows, 20*len(v.classes)))
-	folds := dataset.Folds(scoringOf(v.fit[:n]).rows, foldCount, t.settings.Seed)
+	folds := t.folds(scoringOf(v.fit[:n]).rows)
 	plain, adapted := t.measures(v)
 	cv, err := t.newValidation(ctx, v, folds, slices.Concat(plain, adapted)...)
 	if err != nil {
@@ -70,6 +70,10 @@ func (t *trainer) searchKernels(ctx context.Context) (*vectors, tried, error) {
 	}
 	t.Monitor.End(fmt.Sprintf("%d candidates on %d rows", len(t.metrics.Candidates), n))
 	t.choose("%v: accuracy %.3f in cross-validation", best.Candidate, best.Accuracy)
+	if chance := float64(slices.Max(cv.classSizes())) / float64(n); best.Accuracy <= chance {
+		t.Monitor.Warn("cross-validation did no better than always naming the commonest class, so its choice and the scores mean little; more rows may help")
+		best.calibration = svm.Calibration{}
+	}
 	return v, best, nil
 }
 
@@ -179,7 +183,7 @@ func (cv *validation) tune(ctx context.Context, measures []measure) ([]tried, er
 			c.Adaptation = model.Neighbours
 		}
 		if m.distance == kernel.Linear {
-			return []plan{{c, given(cv.settings.Cost, costs, 1/cv.sizes[m])}}
+			return []plan{{c, given(cv.settings.Cost, costs, min(1/cv.sizes[m], model.MaxCost/slices.Max(fineCosts)))}}
 		}
 		for _, c.Gamma = range given(cv.settings.Gamma, gammas, gammaUnit) {
 			plans = append(plans, plan{c, given(cv.settings.Cost, costs, 1)})

@@ -214,7 +214,7 @@ func (t *trainer) report(s Solved) {
 		}
 	}
 	if s.Rounds > 0 {
-		status += fmt.Sprintf(" after %d rounds", s.Rounds)
+		status += fmt.Sprintf(" at round %d", s.Rounds)
 	}
 	if len(s.Outer) > 0 {
 		status += fmt.Sprintf(", duality gap %.2f%%", 100*s.Gap)

@@ -2,9 +2,12 @@ package pipelines
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
+	"example.com/kinema/features/dataset"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/metrics"
@@ -25,13 +28,31 @@ type validation struct {
 	sizes map[measure]float64
 }
 
+// folds returns each row's fold. Groups stay whole, unless too many rows would
+// then be held out with all the rest of their class, as when each class is one recording.
+func (t *trainer) folds(rows []dataset.Row) []int {
+	folds := dataset.Folds(rows, foldCount, t.settings.Seed)
+	first, spread, groups := map[string]int{}, map[string]bool{}, map[string]bool{}
+	for i, row := range rows {
+		if _, seen := first[row.Label]; !seen {
+			first[row.Label] = folds[i]
+		}
+		spread[row.Label], groups[row.Group] = spread[row.Label] || folds[i] != first[row.Label], true
+	}
+	stranded := len(slices.DeleteFunc(slices.Clone(rows), func(r dataset.Row) bool { return spread[r.Label] }))
+	if 4*stranded <= len(rows) || len(groups) == len(rows) {
+		return folds
+	}
+	t.Monitor.Warn("too many classes lie in a single group, so cross-validation cuts the groups, and its figures are too high")
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Group = strconv.Itoa(i)
+	}
+	return dataset.Folds(rows, foldCount, t.settings.Seed)
+}
+
 // heldRows turns each row's fold into each fold's rows.
 func heldRows(folds []int) (held [][]int) {
-	if slices.Max(folds) == slices.Min(folds) { // there is one group, which has to be cut
-		for i := range folds {
-			folds[i] = i % foldCount
-		}
-	}
 	held = make([][]int, slices.Max(folds)+1)
 	for row, fold := range folds {
 		held[fold] = append(held[fold], row)
@@ -54,8 +75,19 @@ func (t *trainer) newValidation(ctx context.Context, v *vectors, folds []int, me
 		if cv.sizes[m] = kernel.Typical(source); m.distance == kernel.Linear {
 			cv.sizes[m] = kernel.Spread(source)
 		}
+		if !(cv.sizes[m] <= math.MaxFloat32) {
+			return nil, fmt.Errorf("%s: its values are so large that their sums overflow; let them be scaled", t.data.Source)
+		}
 	}
 	return cv, nil
+}
+
+func (cv *validation) classSizes() []int {
+	sizes := make([]int, len(cv.v.classes))
+	for _, y := range cv.truth {
+		sizes[y]++
+	}
+	return sizes
 }
 
 // A plan is a candidate to try at several costs.

@@ -28,6 +28,10 @@ const (
 	sampleFrames = 100
 )
 
+// fewestForFisher is the fewest training rows for which Fisher vectors are the default. They sum to zero over
+// the rows that the mixture was fitted to, so among few rows each is unlike the rest of its class, and cross-validation fails.
+const fewestForFisher = 50
+
 // vectors are a trainer's rows as the kernel family sees them.
 type vectors struct {
 	extracted
@@ -70,6 +74,10 @@ func (t *trainer) vectors(ctx context.Context) (*vectors, error) {
 func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
 	s := t.settings
 	p := solve.Vocabulary{Descriptors: model.NewDescriptors(t.data.input, s), Options: encode.Options{Kind: cmp.Or(s.Encoding, encode.Fisher), Seed: s.Seed}}
+	if s.Encoding == "" && len(t.fit) < fewestForFisher {
+		p.Options.Kind = encode.Words
+		t.choose("words, because Fisher vectors need at least %d training rows", fewestForFisher)
+	}
 	if p.Options.Kind == encode.Fisher && s.Distance == kernel.Chi2 {
 		return nil, errors.New("Fisher vectors have negative values, which the chi2 distance does not allow; use the encoding words") //nolint:staticcheck // a name
 	}
@@ -128,16 +136,15 @@ func (t *trainer) tableVectors(ctx context.Context) (v *vectors, err error) {
 		return nil, err
 	}
 	rows := t.data.vectorsOf(slices.Concat(t.fit, t.held))
-	counts := looksCounted(rows)
-	var scale func([]float32)
+	counts := looksCounted(rows[:len(t.fit)])
 	if t.settings.Scale != model.Unscaled {
 		v.base.Scaling = new(table.FitScaling(rows[:len(t.fit)], chi2 || counts && t.settings.Distance == ""))
-		scale = v.base.Scaling.Apply
 	}
+	v.base.Floor = counts && t.settings.Distance == ""
 	if v.distances = []kernel.Distance{kernel.L2, kernel.L1, kernel.Linear}; counts {
 		v.distances = append(v.distances, kernel.Chi2)
 	}
-	if v.x, err = kernels.PutRows(ctx, t.stage.Cache, rows, scale); err != nil {
+	if v.x, err = kernels.PutRows(ctx, t.stage.Cache, rows, v.base.Prepare); err != nil {
 		return nil, err
 	}
 	v.scored, err = t.stageRows(ctx, t.testData, slices.Concat(t.test, t.held))

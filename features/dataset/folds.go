@@ -2,32 +2,37 @@ package dataset
 
 import (
 	"cmp"
+	"math/rand/v2"
 	"slices"
 )
 
-// Shuffle returns the rows' indices in a seeded order. Groups stay together, and any prefix has the classes roughly
-// in proportion, each as early as it can. The order depends neither on that of the rows nor on where the data lies.
+// Shuffle returns the rows' indices in a seeded order of which any prefix is a fair sample: it has every class as early as
+// it can and then in proportion, each from as many groups as it can. It depends neither on the rows' order nor on where the data lies.
 func Shuffle(rows []Row, seed uint64) []int {
-	groups, total, taken := shuffledGroups(rows, seed), classSizes(rows), map[string]float64{}
-	due := make(map[*group]float64, len(groups)) // the share of its least advanced class that comes before it
-	for _, g := range groups {
-		due[g] = 1
-		for _, class := range g.classes {
-			due[g] = min(due[g], taken[class]/total[class])
-		}
-		for _, i := range g.rows {
-			taken[rows[i].Label]++
-		}
-	}
-	slices.SortStableFunc(groups, func(a, b *group) int { return cmp.Compare(due[a], due[b]) })
-	order := make([]int, 0, len(rows))
-	for _, g := range groups {
+	random, order := rand.New(rand.NewPCG(seed, 1)), make([]int, 0, len(rows))
+	due := make([]float64, len(rows))
+	byDue := func(i, j int) int { return cmp.Compare(due[i], due[j]) }
+	for _, g := range shuffledGroups(rows, seed) {
 		slices.SortFunc(g.rows, func(i, j int) int {
 			a, b := rows[i], rows[j]
 			return cmp.Or(cmp.Compare(portable(a.Name), portable(b.Name)), cmp.Compare(a.Range.String(), b.Range.String()))
 		})
+		random.Shuffle(len(g.rows), func(i, j int) { g.rows[i], g.rows[j] = g.rows[j], g.rows[i] })
+		turns := map[string]float64{}
+		for _, i := range g.rows {
+			due[i] = turns[rows[i].Label]
+			turns[rows[i].Label]++
+		}
 		order = append(order, g.rows...)
 	}
+	slices.SortStableFunc(order, byDue) // the groups take turns
+
+	total, taken := classSizes(rows), map[string]float64{}
+	for _, i := range order {
+		due[i] = taken[rows[i].Label] / total[rows[i].Label]
+		taken[rows[i].Label]++
+	}
+	slices.SortStableFunc(order, byDue) // and so do the classes
 	return order
 }
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-func TestShuffleAndFoldsKeepGroupsAndSpreadClasses(t *testing.T) {
+func TestShuffleAndFoldsAreFair(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for seed := range uint64(20) {
 		var rows []Row
@@ -35,8 +35,12 @@ func TestShuffleAndFoldsKeepGroupsAndSpreadClasses(t *testing.T) {
 		if again, foldAgain := results(); !slices.Equal(order, again) || fmt.Sprint(foldOf) != fmt.Sprint(foldAgain) {
 			t.Fatal("the rows' order matters")
 		}
-		if runs := slices.CompactFunc(slices.Clone(order), func(a, b Row) bool { return a.Group == b.Group }); len(runs) != 200 || len(Classes(runs[:4])) != 4 {
-			t.Fatalf("%d runs of groups, the first of classes %v", len(runs), Classes(runs[:4]))
+		early := map[string]bool{}
+		for _, r := range order[:100] {
+			early[r.Group] = true
+		}
+		if len(early) < 100 || len(Classes(order[:4])) != 4 {
+			t.Fatalf("the first 100 rows have %d groups, and the first 4 the classes %v", len(early), Classes(order[:4]))
 		}
 		half, first := classSizes(order[:len(order)/2]), classSizes(slices.DeleteFunc(slices.Clone(rows), func(r Row) bool { return foldOf[r.Group] != 0 }))
 		for class, n := range classSizes(rows) {

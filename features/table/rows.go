@@ -122,6 +122,20 @@ func hashOf(row []float32) (hash uint64) {
 	return hash
 }
 
+// Shared returns how many of another table's rows have the same features as a row of this one.
+func (t *Table) Shared(other *Table) (count int) {
+	byHash := make(map[uint64][]float32, t.X.Rows)
+	for _, row := range t.X.RowViews() {
+		byHash[hashOf(row)] = row
+	}
+	for _, row := range other.X.RowViews() {
+		if slices.Equal(row, byHash[hashOf(row)]) {
+			count++
+		}
+	}
+	return count
+}
+
 // noteSharedRows says if test rows repeat training rows. That is no fault: where
 // columns take few values, different examples often agree in all of them.
 func (t *Table) noteSharedRows() {

@@ -21,6 +21,7 @@ type extraction struct {
 	path       string
 	boxes      map[int]plane.Rect
 	compensate bool
+	warn       func(string)
 	add        func(rows []float32)
 }
 
@@ -97,7 +98,15 @@ func (e extraction) trajectories(ctx context.Context) ([]int, error) {
 		frames++
 	}
 	features := trajectory.Published(e.compensate, frames)
-	return []int{features.Layout().Width}, encode.Describe(ctx, e.path, features, func(rows matrix.Dense) { e.add(rows.Data) })
+	tracks := 0
+	err := encode.Describe(ctx, e.path, features, func(rows matrix.Dense) {
+		tracks += rows.Rows
+		e.add(rows.Data)
+	})
+	if err == nil && tracks == 0 {
+		e.warn(e.path + ": there are no trajectories, since nothing moves for 15 frames on end")
+	}
+	return []int{features.Layout().Width}, err
 }
 
 func (e extraction) sift(ctx context.Context) ([]int, error) {

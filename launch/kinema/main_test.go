@@ -181,6 +181,9 @@ func TestTablesAndKernels(t *testing.T) {
 		t.Errorf("%q", rows)
 	}
 	kinema(t, "train train --test wide --distance chi2 --out other", exitFailed, "wide", "3", "negative")
+	kinema(t, "train train --test train --out same", exitDone, "6 of the 6 rows")
+	write(t, "huge", "1 1:1e30\n1 1:2e30\n2 1:-1e30\n2 1:-2e30\n")
+	kinema(t, "train huge --scale none --out other", exitFailed, "huge: its values are so large")
 	kinema(t, "train train --method mmhcrf --out other", exitFailed, "is a feature table")
 
 	for name, values := range map[string][]float32{"x.npy": {0, 1, 3, 5}, "z.npy": {1, 0.5, 1, 0.5}, "bad.npy": {1, 1, -1, 1}} {
@@ -195,5 +198,6 @@ func TestTablesAndKernels(t *testing.T) {
 			t.Errorf("%s: %v, %v", flags, k, err)
 		}
 	}
+	kinema(t, "kernel x.npy --distance l1 --out ./x.npy", exitFailed, "would be overwritten")
 	kinema(t, "kernel bad.npy --distance chi2 --out k.npy", exitFailed, "bad.npy: row 2, column 1")
 }

@@ -40,7 +40,7 @@ func (a *app) train() *cobra.Command {
 	f.Func("parts", fmt.Sprintf("mmhcrf: use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))
 	f.Func("cost", fmt.Sprintf("`C`, the price of a training error (default %v for mmhcrf and root, else cross-validated)", model.DefaultFrameCost), positive(&s.Cost))
 	f.BoolFunc("mirror", "treat an action and its mirror image alike; --mirror=false tells left from right (default true)", optional(&s.Mirror, strconv.ParseBool))
-	f.StringVar((*string)(&s.Encoding), "encoding", "", fmt.Sprint("pska, svm: how clips and images become vectors, one of ", model.Encodings, " (default fisher)"))
+	f.StringVar((*string)(&s.Encoding), "encoding", "", fmt.Sprint("pska, svm: how clips and images become vectors, one of ", model.Encodings, " (default: fisher, or words for few rows)"))
 	f.StringVar((*string)(&s.Scale), "scale", "", fmt.Sprint("pska, svm: how a table's columns are scaled, one of ", model.Scales, " (default robust)"))
 	f.StringVar((*string)(&s.Distance), "distance", "", fmt.Sprint("pska, svm: one of ", kernel.Distances, " (default: cross-validated)"))
 	f.Func("gamma", "pska, svm: the kernel's `γ` (default: cross-validated)", positive(&s.Gamma))

@@ -35,7 +35,8 @@ func Sample(s beam.Scope, o stage.Options, what Sampling, files beam.PCollection
 
 // Prepare puts an encoding in the cache, where workers find it by the key that is returned.
 func Prepare(ctx context.Context, cache string, e *model.Encoding) (string, error) {
-	key := store.KeyOf("encoding", (&model.Model{Vectors: &model.Vectors{Encoding: e}}).Digest(), encode.Version)
+	key := store.KeyOf("encoding", (&model.Model{Vectors: &model.Vectors{Encoding: e}}).Digest(),
+		encode.Version, model.NewDescriptors(e.Descriptors.Input(), model.Settings{}).Version)
 	return string(key), store.Save(ctx, cache, key, e)
 }
 

@@ -36,7 +36,7 @@ func TestStoredModelsStillWork(t *testing.T) {
 		if err := (synth.Clip{Action: action, Person: 40}).Save(t.Context(), clip); err != nil {
 			t.Fatal(err)
 		}
-		for _, name := range []string{"root", "mmhcrf", "trajectories"} {
+		for _, name := range []string{"root", "mmhcrf", "trajectories", "words"} {
 			if p := must(must(Load(fixture(name))).Predict(t.Context(), clip, nil)); p.Class != class {
 				t.Errorf("%s on %s: %+v", name, action, p)
 			}

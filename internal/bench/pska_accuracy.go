@@ -30,8 +30,8 @@ func init() {
 		for i := range flags {
 			flags[i] += " --encoding " + encoding
 		}
-		measure("accuracy/adaptation/jhmdb/"+encoding, func(b *bench) { b.compare(b.path("jhmdb", "split1.csv"), flags...) })
-		measure("accuracy/adaptation/scenes/"+encoding, func(b *bench) { b.compare(b.path("scenes", "split.csv"), flags...) })
+		measure("accuracy/with-adaptation/jhmdb/"+encoding, func(b *bench) { b.compare(b.path("jhmdb", "split1.csv"), flags...) })
+		measure("accuracy/with-adaptation/scenes/"+encoding, func(b *bench) { b.compare(b.path("scenes", "split.csv"), flags...) })
 	}
 }
 

@@ -39,6 +39,7 @@ bench: bench-tools $(VENV)/ready
 
 bench-tools: ffmpeg build
 	@scripts/need 'env time -f %M true' 'GNU time' time
+	@scripts/need 'command -v svm-train' LIBSVM libsvm-tools libsvm
 
 ffmpeg:
 	@scripts/need 'command -v ffmpeg' ffmpeg ffmpeg

@@ -24,11 +24,15 @@ const (
 	exitInterrupted = 130
 )
 
+// ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
+var ballast []byte //nolint:unused // only the collector looks at it
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	if os.Getenv("GOGC") == "" {
-		// The heap is mostly large arrays with no pointers. Collecting them is cheap, and letting them double is not.
+		// A large heap is mostly arrays with no pointers: collecting them is cheap, and letting them double is not.
 		debug.SetGCPercent(40)
+		ballast = make([]byte, 256<<20)
 	}
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))

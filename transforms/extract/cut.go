@@ -38,7 +38,7 @@ func cut[T, V any](ctx context.Context, cache string, frames iter.Seq2[T, error]
 		features, fault := s.end()
 		if fault != nil {
 			c.result.Fault = fault.Error()
-			return nil
+			return nil //nolint:nilerr // a bad clip is a record, not a failure
 		}
 		c.result.Key = string(c.key)
 		return store.Save(ctx, cache, c.key, features)

@@ -33,11 +33,14 @@ var Names = []Name{Prism, Direct}
 // Run runs a job to its end. An empty name means [Prism]. A nil error does
 // not prove that the job was complete: read its result with [stage.Collect].
 func (n Name) Run(ctx context.Context, p *beam.Pipeline) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	initialise()
 	var err error
 	switch n {
 	case Prism, "":
-		err = runOnPrism(ctx, p)
+		err = runOnPrism(stage.Shield(ctx), p)
 	case Direct:
 		_, err = direct.Execute(ctx, p)
 	default:

@@ -66,6 +66,7 @@ type sampleFn struct {
 }
 
 func (fn *sampleFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
+	ctx = stage.Caller(ctx)
 	what, features := fn.What, fn.What.Descriptors.Features()
 	return fromFrames(ctx, fn.Cache, store.KeyOf("sample", what), what.Descriptors, func() frameSink {
 		sampler := encode.NewSampler(features.Layout().Width, what.Rows, what.Seed)
@@ -90,6 +91,7 @@ type encodeFn struct {
 }
 
 func (fn *encodeFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
+	ctx = stage.Caller(ctx)
 	encoding, err := store.Load[*model.Encoding](ctx, fn.Cache, fn.Encoding)
 	if err != nil {
 		return stage.Fail(err)

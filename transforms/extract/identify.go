@@ -23,5 +23,6 @@ func Identify(s beam.Scope, o stage.Options, files beam.PCollection) beam.PColle
 type identifyFn struct{ Cache string }
 
 func (fn *identifyFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
+	ctx = stage.Caller(ctx)
 	return recipe{name: func(File) store.Key { return "" }}.process(ctx, fn.Cache, next, emit)
 }

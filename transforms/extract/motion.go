@@ -34,6 +34,7 @@ func LoadMotion(ctx context.Context, cache, key string) (efros.Stream, error) {
 type motionFn struct{ Cache string }
 
 func (fn *motionFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
+	ctx = stage.Caller(ctx)
 	return recipe{
 		name: func(f File) store.Key { return store.KeyOf("motion", f.Boxes, figure.Version, efros.Version) },
 		cut: func(f File, open []*cutting) error {

@@ -93,6 +93,7 @@ func Compute(s beam.Scope, o stage.Options, blocks beam.PCollection) beam.PColle
 type blockFn struct{ Cache string }
 
 func (fn *blockFn) ProcessElement(ctx context.Context, _ int, next func(*Block) bool, emit func(Stored)) error {
+	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), emit, func(b Block) (Stored, error) {
 		defer progress.Tick(ctx)
 		if store.Has(ctx, fn.Cache, b.key()) {

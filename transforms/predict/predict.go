@@ -85,6 +85,7 @@ type classifyFn struct {
 }
 
 func (fn *classifyFn) ProcessElement(ctx context.Context, _ int, next func(*extract.Features) bool, emit func(Results)) error {
+	ctx = stage.Caller(ctx)
 	m, err := load(ctx, fn.Cache, fn.Model)
 	if err != nil {
 		return stage.Fail(err)

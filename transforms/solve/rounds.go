@@ -55,6 +55,7 @@ func (t task) ShardName() string { return t.From.Problem }
 type startFn struct{ Options stage.Options }
 
 func (fn *startFn) ProcessElement(ctx context.Context, _ int, next func(*Checkpoint) bool, emit func(Checkpoint)) error {
+	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), emit, func(c Checkpoint) (Checkpoint, error) {
 		if c.Started {
 			return c, nil
@@ -82,6 +83,7 @@ func (fn *fanOutFn) ProcessElement(c Checkpoint, emit func(int, task)) {
 type searchFn struct{ Options stage.Options }
 
 func (fn *searchFn) ProcessElement(ctx context.Context, _ int, next func(*task) bool, emit func(task)) error {
+	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), emit, func(t task) (_ task, err error) {
 		if t.From.running() {
 			t.Found, err = kinds[t.From.Kind].search(ctx, fn.Options.Cache, t.From, t.Shard)
@@ -97,6 +99,7 @@ func (fn *searchFn) ProcessElement(ctx context.Context, _ int, next func(*task) 
 type stepFn struct{ Options stage.Options }
 
 func (fn *stepFn) ProcessElement(ctx context.Context, _ int, next func(*task) bool, emit func(Checkpoint)) error {
+	ctx = stage.Caller(ctx)
 	byProblem := map[string][]task{}
 	for _, t := range stage.All(next) {
 		byProblem[t.From.Problem] = append(byProblem[t.From.Problem], t)

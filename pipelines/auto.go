@@ -53,12 +53,12 @@ func (t *trainer) betterFamily(ctx context.Context) (result, error) {
 	}
 	// A clip that neither family can read says nothing about them.
 	probe = slices.DeleteFunc(probe, func(c clip) bool { return c.Fault != "" && c.Fault != model.ErrNoFigure.Error() })
-	seen := len(slices.DeleteFunc(slices.Clone(probe), func(c clip) bool { return c.Fault != "" }))
+	seen := count(probe, func(c clip) bool { return c.Fault == "" })
 	if 2*seen <= len(probe) {
 		t.choose("the kernel family, because a moving figure was found in only %d of %d clips", seen, len(probe))
 		return t.kernelFamily(ctx)
 	}
-	folds := t.folds(scoringOf(probe).rows)
+	folds := t.folds(rowsOf(probe))
 	byParts, err := t.validateRoot(ctx, probe, heldRows(folds))
 	if err != nil {
 		return result{}, err
@@ -145,5 +145,5 @@ func (t *trainer) validateKernel(ctx context.Context, v *vectors, c tried, probe
 	if err != nil {
 		return 0, err
 	}
-	return count(results[0].right), nil
+	return results[0].correct(), nil
 }

@@ -3,7 +3,6 @@ package pipelines
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/table"
@@ -38,7 +37,7 @@ func (d *driver) load(location string, o dataset.Options, like *table.Columns) (
 	if table.Is(location) {
 		err = s.loadTable(location, like)
 	} else if s.Set, err = dataset.Load(location, o); err == nil {
-		images := len(slices.DeleteFunc(slices.Clone(s.Rows), func(r dataset.Row) bool { return !video.IsImage(r.Path) }))
+		images := count(s.Rows, func(r dataset.Row) bool { return video.IsImage(r.Path) })
 		if 2*images > len(s.Rows) {
 			s.input = model.Images
 		}
@@ -100,10 +99,11 @@ type scoring struct {
 	features []extract.Features
 }
 
-func scoringOf(clips []clip) (s scoring) {
+func scoringOf(clips []clip) scoring {
+	s := scoring{rows: rowsOf(clips)}
 	for i, c := range clips {
 		c.ID = i
-		s.rows, s.features = append(s.rows, c.Row), append(s.features, c.Features)
+		s.features = append(s.features, c.Features)
 	}
 	return s
 }
@@ -127,7 +127,7 @@ func (d *driver) loadBoxes(location string, rows []dataset.Row) (dataset.Boxes, 
 	if err != nil {
 		return nil, err
 	}
-	without := len(slices.DeleteFunc(slices.Clone(rows), func(r dataset.Row) bool { return len(boxes[r.Path]) > 0 }))
+	without := count(rows, func(r dataset.Row) bool { return len(boxes[r.Path]) == 0 })
 	if without == len(rows) {
 		return nil, fmt.Errorf("%s: none of its paths is a clip of the data; they are relative to the boxes file", location)
 	}

@@ -3,7 +3,6 @@ package pipelines
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -35,6 +34,14 @@ func run[Out, In any](ctx context.Context, d *driver, inputs []In, apply transfo
 type clip struct {
 	dataset.Row
 	extract.Features
+}
+
+func rowsOf(clips []clip) []dataset.Row {
+	rows := make([]dataset.Row, len(clips))
+	for i, c := range clips {
+		rows[i] = c.Row
+	}
+	return rows
 }
 
 // extract returns the rows' clips in order. Each one's ID is its index. An empty name makes the stage silent.
@@ -73,7 +80,7 @@ func (d *driver) extract(ctx context.Context, name string, rows []dataset.Row, b
 }
 
 // computeBlocks makes the matrices ready to read.
-func (d *driver) computeBlocks(ctx context.Context, name string, matrices ...kernels.Matrix) error {
+func (d *driver) computeBlocks(ctx context.Context, matrices ...kernels.Matrix) error {
 	var blocks []kernels.Block
 	for _, m := range matrices {
 		blocks = append(blocks, m.Blocks()...)
@@ -81,12 +88,12 @@ func (d *driver) computeBlocks(ctx context.Context, name string, matrices ...ker
 	if len(blocks) == 0 {
 		return nil
 	}
-	d.Monitor.Begin(name, "blocks", len(blocks))
+	d.Monitor.Begin("kernel", "blocks", len(blocks))
 	stored, err := run[kernels.Stored](ctx, d, blocks, kernels.Compute)
 	if err != nil {
 		return err
 	}
-	computed := len(slices.DeleteFunc(stored, func(s kernels.Stored) bool { return s.Cached }))
+	computed := count(stored, func(s kernels.Stored) bool { return !s.Cached })
 	d.Monitor.End(fmt.Sprintf("%d blocks computed, %d from the cache", computed, len(blocks)-computed))
 	return nil
 }

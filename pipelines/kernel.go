@@ -66,7 +66,7 @@ func Kernel(ctx context.Context, r KernelRequest, e Execution) error {
 		if m.Z, err = kernels.PutRows(ctx, d.stage.Cache, z.RowViews(), nil); err != nil {
 			return err
 		}
-		if err := d.computeBlocks(ctx, "kernel", m); err != nil {
+		if err := d.computeBlocks(ctx, m); err != nil {
 			return err
 		}
 		k, err := m.Whole(ctx, d.stage.Cache)

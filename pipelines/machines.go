@@ -56,12 +56,12 @@ func (d *driver) prepare(ctx context.Context, x kernels.Rows, width int, measure
 		}
 		all[m], matrices = s, append(matrices, s.Matrix)
 	}
-	return all, d.computeBlocks(ctx, "kernel", matrices...)
+	return all, d.computeBlocks(ctx, matrices...)
 }
 
 // trial returns the problem of training a candidate, at each of the costs, on the first rows of v that s covers.
 func (t *trainer) trial(v *vectors, s sums, c Candidate, costs ...float64) *solve.Trial {
-	rows := scoringOf(slices.Concat(v.fit, v.held)[:s.X.Len()]).rows
+	rows := rowsOf(slices.Concat(v.fit, v.held)[:s.X.Len()])
 	return &solve.Trial{
 		Sums: s.Matrix, Classes: classesOf(rows, v.classes), Count: len(v.classes),
 		Gamma: c.Gamma, Costs: costs, Balance: t.settings.Balance, Lambda: c.Lambda, Shared: t.settings.Shared,

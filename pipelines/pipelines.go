@@ -108,3 +108,13 @@ func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
 	}
 	return err
 }
+
+// count returns how many items pass a test.
+func count[T any](items []T, test func(T) bool) (n int) {
+	for _, item := range items {
+		if test(item) {
+			n++
+		}
+	}
+	return n
+}

@@ -57,7 +57,7 @@ func (t *trainer) searchKernels(ctx context.Context) (*vectors, tried, error) {
 		return nil, tried{}, err
 	}
 	n := min(len(v.fit), max(selectionRows, 20*len(v.classes)))
-	folds := t.folds(scoringOf(v.fit[:n]).rows)
+	folds := t.folds(rowsOf(v.fit[:n]))
 	plain, adapted := t.measures(v)
 	cv, err := t.newValidation(ctx, v, folds, slices.Concat(plain, adapted)...)
 	if err != nil {

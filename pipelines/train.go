@@ -165,7 +165,7 @@ func (t *trainer) sort(clips []clip) (e extracted, err error) {
 	if len(e.fit) == 0 {
 		e.fit, e.held = e.held, nil
 	}
-	if e.classes, err = t.classes(scoringOf(slices.Concat(e.fit, e.held)).rows, "usable training rows"); err != nil {
+	if e.classes, err = t.classes(rowsOf(slices.Concat(e.fit, e.held)), "usable training rows"); err != nil {
 		t.leaveOut(e.skipped)
 	}
 	return e, err

@@ -39,7 +39,7 @@ func (t *trainer) folds(rows []dataset.Row) []int {
 		}
 		spread[row.Label], groups[row.Group] = spread[row.Label] || folds[i] != first[row.Label], true
 	}
-	stranded := len(slices.DeleteFunc(slices.Clone(rows), func(r dataset.Row) bool { return spread[r.Label] }))
+	stranded := count(rows, func(r dataset.Row) bool { return !spread[r.Label] })
 	if 4*stranded <= len(rows) || len(groups) == len(rows) {
 		return folds
 	}
@@ -63,7 +63,7 @@ func heldRows(folds []int) (held [][]int) {
 // newValidation covers as many rows as have folds.
 func (t *trainer) newValidation(ctx context.Context, v *vectors, folds []int, measures ...measure) (cv *validation, err error) {
 	cv = &validation{trainer: t, v: v, folds: heldRows(folds), sizes: map[measure]float64{}}
-	cv.truth = classesOf(scoringOf(v.fit[:len(folds)]).rows, v.classes)
+	cv.truth = classesOf(rowsOf(v.fit[:len(folds)]), v.classes)
 	if cv.sums, err = t.prepare(ctx, v.x.First(len(folds)), v.width, measures...); err != nil {
 		return nil, err
 	}
@@ -72,10 +72,11 @@ func (t *trainer) newValidation(ctx context.Context, v *vectors, folds []int, me
 		if err != nil {
 			return nil, err
 		}
-		if cv.sizes[m] = kernel.Typical(source); m.distance == kernel.Linear {
-			cv.sizes[m] = kernel.Spread(source)
+		size := kernel.Typical
+		if m.distance == kernel.Linear {
+			size = kernel.Spread
 		}
-		if !(cv.sizes[m] <= math.MaxFloat32) {
+		if cv.sizes[m] = size(source); !(cv.sizes[m] <= math.MaxFloat32) {
 			return nil, fmt.Errorf("%s: its values are so large that their sums overflow; let them be scaled", t.data.Source)
 		}
 	}
@@ -145,7 +146,7 @@ func (cv *validation) assess(c Candidate, decisions matrix.Dense) tried {
 		t.right[i] = matrix.Argmax(decisions.Row(i)) == y
 		t.Brier += metrics.Brier(probabilities, y) / float64(len(cv.truth))
 	}
-	t.Accuracy = float64(count(t.right)) / float64(len(t.right))
+	t.Accuracy = float64(t.correct()) / float64(len(t.right))
 	if !slices.ContainsFunc(cv.metrics.Candidates, func(old Candidate) bool {
 		old.Accuracy, old.Brier = t.Accuracy, t.Brier
 		return old == t.Candidate
@@ -155,14 +156,7 @@ func (cv *validation) assess(c Candidate, decisions matrix.Dense) tried {
 	return t
 }
 
-func count(flags []bool) (n int) {
-	for _, flag := range flags {
-		if flag {
-			n++
-		}
-	}
-	return n
-}
+func (t tried) correct() int { return count(t.right, func(right bool) bool { return right }) }
 
 // clearlyBeats reports whether t has the better probabilities, and is right more often by more than chance explains (McNemar's test).
 func (t tried) clearlyBeats(other tried) bool {
@@ -173,5 +167,5 @@ func (t tried) clearlyBeats(other tried) bool {
 			differ++
 		}
 	}
-	return t.Brier < other.Brier && float64(count(t.right)-count(other.right)) > deviations*math.Sqrt(differ)
+	return t.Brier < other.Brier && float64(t.correct()-other.correct()) > deviations*math.Sqrt(differ)
 }

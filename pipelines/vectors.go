@@ -137,10 +137,10 @@ func (t *trainer) tableVectors(ctx context.Context) (v *vectors, err error) {
 	}
 	rows := t.data.vectorsOf(slices.Concat(t.fit, t.held))
 	counts := looksCounted(rows[:len(t.fit)])
-	if t.settings.Scale != model.Unscaled {
-		v.base.Scaling = new(table.FitScaling(rows[:len(t.fit)], chi2 || counts && t.settings.Distance == ""))
-	}
 	v.base.Floor = counts && t.settings.Distance == ""
+	if t.settings.Scale != model.Unscaled {
+		v.base.Scaling = new(table.FitScaling(rows[:len(t.fit)], chi2 || v.base.Floor))
+	}
 	if v.distances = []kernel.Distance{kernel.L2, kernel.L1, kernel.Linear}; counts {
 		v.distances = append(v.distances, kernel.Chi2)
 	}

@@ -31,14 +31,14 @@ type onDemand struct {
 func (s *onDemand) Len() int { return len(s.x) }
 
 func (s *onDemand) Fill(dst matrix.Dense, rows, cols []int) {
-	a, b, zb := pick(s.x, rows), s.x, s.z
+	a, b, zb := matrix.Pick(s.x, rows), s.x, s.z
 	if cols != nil {
-		b, zb = pick(s.x, cols), pick(s.z, cols)
+		b, zb = matrix.Pick(s.x, cols), matrix.Pick(s.z, cols)
 	}
 	checkShape(dst, len(a), len(b))
 	if len(a) == 0 || s.z != nil || len(a[0]) == 0 || len(a[0]) > shortRow {
 		// A fill is short, so it is not cancelled and cannot fail.
-		_ = computeAll(context.Background(), dst, allTiles(s.distance, a, b, pick(s.z, rows), zb))
+		_ = computeAll(context.Background(), dst, allTiles(s.distance, a, b, matrix.Pick(s.z, rows), zb))
 		return
 	}
 	if cols != nil {

@@ -111,7 +111,7 @@ func TestBlockedAndWholeAgreeExactly(t *testing.T) {
 			for is := range slices.Chunk(order, size) {
 				for js := range slices.Chunk(order, size+2) {
 					block := matrix.New(len(is), len(js))
-					Block(block, d, pick(x, is), pick(x, js), pick(z, is), pick(z, js))
+					Block(block, d, matrix.Pick(x, is), matrix.Pick(x, js), matrix.Pick(z, is), matrix.Pick(z, js))
 					if !slices.Equal(block.Data, read(Stored(whole), is, js).Data) {
 						t.Fatalf("%s: a block differs from the whole", d)
 					}
@@ -141,7 +141,7 @@ func read(s Source, rows, cols []int) matrix.Dense {
 func TestSourcesMatchTheDefinition(t *testing.T) {
 	const rows, gamma = 150, 0.01
 	outer, inner := rand.New(rand.NewPCG(1, 2)).Perm(rows)[:131], rand.New(rand.NewPCG(3, 4)).Perm(131)[:70]
-	kept := pick(outer, inner)
+	kept := matrix.Pick(outer, inner)
 	for _, length := range []int{4, shortRow + 1} {
 		x := randomRows(1, rows, length)
 		for _, d := range Distances {
@@ -152,7 +152,7 @@ func TestSourcesMatchTheDefinition(t *testing.T) {
 					for _, cols := range [][]int{nil, {}, {7, 1, 69}} {
 						got, others := read(s, asked, cols), kept
 						if cols != nil {
-							others = pick(kept, cols)
+							others = matrix.Pick(kept, cols)
 						}
 						for at, v := range got.Data {
 							want := definition(d, x, x, z, z, kept[asked[at/got.Cols]], others[at%got.Cols])

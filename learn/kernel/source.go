@@ -38,11 +38,11 @@ func (s stored) Fill(dst matrix.Dense, rows, cols []int) {
 func Subset(s Source, rows []int) Source {
 	switch s := s.(type) {
 	case subset:
-		return subset{s.whole, pick(s.rows, rows)}
+		return subset{s.whole, matrix.Pick(s.rows, rows)}
 	case values:
 		return values{Subset(s.Source, rows), s.gamma}
 	case *onDemand:
-		return OnDemand(s.distance, pick(s.x, rows), pick(s.z, rows))
+		return OnDemand(s.distance, matrix.Pick(s.x, rows), matrix.Pick(s.z, rows))
 	}
 	return subset{s, append([]int{}, rows...)}
 }
@@ -56,22 +56,10 @@ func (s subset) Len() int { return len(s.rows) }
 
 func (s subset) Fill(dst matrix.Dense, rows, cols []int) {
 	if cols == nil {
-		s.whole.Fill(dst, pick(s.rows, rows), s.rows)
+		s.whole.Fill(dst, matrix.Pick(s.rows, rows), s.rows)
 	} else {
-		s.whole.Fill(dst, pick(s.rows, rows), pick(s.rows, cols))
+		s.whole.Fill(dst, matrix.Pick(s.rows, rows), matrix.Pick(s.rows, cols))
 	}
-}
-
-// pick returns the items at the given places, or nil if items is.
-func pick[T any](items []T, at []int) []T {
-	if items == nil {
-		return nil
-	}
-	picked := make([]T, len(at))
-	for i, place := range at {
-		picked[i] = items[place]
-	}
-	return picked
 }
 
 // Values turns sums into kernel values as they are read: exp(−γ·sum), or under [Linear] the sum itself.

@@ -58,3 +58,15 @@ func Finite(values []float32) bool {
 	}
 	return true
 }
+
+// Pick returns the items, such as rows or their classes, at the given places, or nil if items is.
+func Pick[T any](items []T, at []int) []T {
+	if items == nil {
+		return nil
+	}
+	picked := make([]T, len(at))
+	for i, place := range at {
+		picked[i] = items[place]
+	}
+	return picked
+}

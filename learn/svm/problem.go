@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/matrix"
 )
 
 // problem is the dual of the soft-margin SVM, Eq. 7 of Antic and Ommer (ICCV 2015) with a cost for each row:
@@ -48,9 +49,9 @@ func newProblem(k *cache, diagonal []float32, positive []bool, costs []float64) 
 // part returns a copy of the problem in the given rows alone, whose kernel k must serve.
 func (p *problem) part(k *cache, rows []int) *problem {
 	return &problem{
-		kernel: k, diagonal: pick(p.diagonal, rows),
-		beta: pick(p.beta, rows), low: pick(p.low, rows), high: pick(p.high, rows), gradient: pick(p.gradient, rows),
-		origin: pick(p.beta, rows), slope: pick(p.gradient, rows),
+		kernel: k, diagonal: matrix.Pick(p.diagonal, rows),
+		beta: matrix.Pick(p.beta, rows), low: matrix.Pick(p.low, rows), high: matrix.Pick(p.high, rows), gradient: matrix.Pick(p.gradient, rows),
+		origin: matrix.Pick(p.beta, rows), slope: matrix.Pick(p.gradient, rows),
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"example.com/kinema/learn/matrix"
 )
 
 // The shape of a solve. Its time changes little when any of these is halved or doubled.
@@ -50,7 +52,7 @@ func (s *Solver) solve(ctx context.Context, p *problem, o Options) (Solution, er
 func (d *descent) shrunk(ctx context.Context, whole *problem, active []int, target float64) error {
 	p, rows, beta := whole, upTo(len(whole.beta)), slices.Clone(whole.beta)
 	for active != nil {
-		rows = pick(rows, active)
+		rows = matrix.Pick(rows, active)
 		d.active.narrow(d.all, rows)
 		p = p.part(d.active, active)
 		var err error

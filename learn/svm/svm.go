@@ -182,12 +182,3 @@ func upTo(n int) []int {
 	}
 	return numbers
 }
-
-// pick returns the items at the given places.
-func pick[T any](items []T, at []int) []T {
-	picked := make([]T, len(at))
-	for i, place := range at {
-		picked[i] = items[place]
-	}
-	return picked
-}

@@ -55,14 +55,6 @@ func (*Trial) Version() int { return svm.Version<<16 | pska.Version }
 // Progress implements [Problem].
 func (*Trial) Progress(o *Outcome) Progress { return o.Progress }
 
-func pick[T any](all []T, rows []int) []T {
-	some := make([]T, len(rows))
-	for i, row := range rows {
-		some[i] = all[row]
-	}
-	return some
-}
-
 // training returns the rows that are not held.
 func (t *Trial) training() (rows []int) {
 	for i := range t.Classes {
@@ -102,7 +94,7 @@ func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
 		values.Fill(toHeld, t.Held, rows)
 		values = kernel.Subset(values, rows)
 	}
-	solver, classes := svm.NewSolver(values, rowCacheBytes), pick(t.Classes, rows)
+	solver, classes := svm.NewSolver(values, rowCacheBytes), matrix.Pick(t.Classes, rows)
 	o := &Outcome{Progress: Progress{Done: true, Converged: true}}
 	for _, cost := range t.Costs {
 		if o.Machines, err = solver.OneVsAll(ctx, classes, t.Count, o.Machines, svm.Options{Cost: cost, Weights: t.weights(classes)}); err != nil {
@@ -129,9 +121,9 @@ func (t *Trial) adaptation(ctx context.Context, cache string) (*pska.Problem, []
 	}
 	p, err := store.Remember(cache, store.KeyOf("adaptation", t.Sums, t.Classes, t.Count, t.Held), func() (*pska.Problem, error) {
 		rows := t.training()
-		return &pska.Problem{X: pick(x, rows), Sums: kernel.Subset(sums, rows), Classes: pick(t.Classes, rows), Count: t.Count}, nil
+		return &pska.Problem{X: matrix.Pick(x, rows), Sums: kernel.Subset(sums, rows), Classes: matrix.Pick(t.Classes, rows), Count: t.Count}, nil
 	})
-	return p, pick(x, t.Held), err
+	return p, matrix.Pick(x, t.Held), err
 }
 
 func (t *Trial) startAdapting(ctx context.Context, cache string) (*Outcome, error) {

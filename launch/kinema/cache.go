@@ -10,6 +10,8 @@ import (
 	"example.com/kinema/internal/store"
 )
 
+func init() { register((*app).cache) }
+
 func (a *app) cache() *cobra.Command {
 	report := func(measure func(*store.Store, context.Context) (store.Usage, error)) func(*cobra.Command, []string) error {
 		return a.work(func(ctx context.Context, _ []string) error {

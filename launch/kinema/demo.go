@@ -13,6 +13,8 @@ import (
 	"example.com/kinema/pipelines"
 )
 
+func init() { register((*app).demo) }
+
 func (a *app) demo() *cobra.Command {
 	var out string
 	command := &cobra.Command{

@@ -12,6 +12,8 @@ import (
 	"example.com/kinema/pipelines"
 )
 
+func init() { register((*app).evaluate) }
+
 func (a *app) evaluate() *cobra.Command {
 	var data pipelines.Data
 	var asJSON bool

@@ -12,6 +12,8 @@ import (
 	"example.com/kinema/internal/npy"
 )
 
+func init() { register((*app).extract) }
+
 func (a *app) extract() *cobra.Command {
 	var out, boxes string
 	var job extraction

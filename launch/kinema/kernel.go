@@ -11,6 +11,8 @@ import (
 	"example.com/kinema/pipelines"
 )
 
+func init() { register((*app).kernel) }
+
 func (a *app) kernel() *cobra.Command {
 	var r pipelines.KernelRequest
 	command := &cobra.Command{

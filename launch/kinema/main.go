@@ -48,6 +48,11 @@ type app struct {
 	working bool
 }
 
+// commands has what each command's file registers.
+var commands []func(*app) *cobra.Command
+
+func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
+
 // run carries out one call and returns its exit code.
 func run(ctx context.Context, args []string, out, log io.Writer) int {
 	a := &app{out: out, log: log, monitor: &monitor{out: log}}
@@ -59,7 +64,9 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 		SilenceUsage:  true,
 	}
 	a.commonFlags(root)
-	root.AddCommand(a.demo(), a.train(), a.evaluate(), a.predict(), a.extract(), a.kernel(), a.cache())
+	for _, command := range commands {
+		root.AddCommand(command(a))
+	}
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(log)

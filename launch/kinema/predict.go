@@ -17,6 +17,8 @@ import (
 	"example.com/kinema/model"
 )
 
+func init() { register((*app).predict) }
+
 func (a *app) predict() *cobra.Command {
 	var format, boxes string
 	command := &cobra.Command{

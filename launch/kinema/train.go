@@ -13,6 +13,8 @@ import (
 	"example.com/kinema/pipelines"
 )
 
+func init() { register((*app).train) }
+
 func (a *app) train() *cobra.Command {
 	var t pipelines.Training
 	command := &cobra.Command{

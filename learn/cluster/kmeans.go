@@ -1,4 +1,4 @@
-// Package cluster groups vectors without labels, by k-means or by a mixture of Gaussians.
+// Package cluster groups points without labels: vectors by k-means or a mixture of Gaussians, and a graph by the normalised cut.
 package cluster
 
 import (
@@ -25,7 +25,7 @@ const (
 	largest = 1e15
 )
 
-// Options configures [KMeans] and [FitMixture].
+// Options configures [KMeans], [FitMixture] and [NormalisedCut].
 type Options struct {
 	// Rounds limits the iterations. Zero means 25.
 	Rounds int

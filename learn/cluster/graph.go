@@ -1,0 +1,132 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/kinema/internal/parallel"
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/matrix"
+)
+
+// graphRows is how many of a graph's rows one core takes at a time.
+const graphRows = 512
+
+// Graph holds the affinities among some points. They are symmetric, finite and not negative.
+type Graph struct {
+	// Weights has a row of affinities for each point.
+	Weights [][]float32
+	// To says which point each weight leads to. It is nil if every row has a weight for every point.
+	To [][]int32
+}
+
+// Link is an affinity to a point.
+type Link struct {
+	To     int32
+	Weight float32
+}
+
+// Join returns the graph of each point's links, such as those to its nearest neighbours. It is made
+// symmetric by taking the mean of the two directions, so a link that is not returned counts half.
+func Join(links [][]Link) Graph {
+	both := make([][]Link, len(links))
+	for i, row := range links {
+		for _, l := range row {
+			both[i] = append(both[i], l)
+			both[l.To] = append(both[l.To], Link{int32(i), l.Weight})
+		}
+	}
+	g := Graph{Weights: make([][]float32, len(links)), To: make([][]int32, len(links))}
+	for i, row := range both {
+		slices.SortFunc(row, func(a, b Link) int { return cmp.Or(cmp.Compare(a.To, b.To), cmp.Compare(a.Weight, b.Weight)) })
+		for k, l := range row {
+			if k == 0 || l.To != row[k-1].To {
+				g.To[i], g.Weights[i] = append(g.To[i], l.To), append(g.Weights[i], 0)
+			}
+			g.Weights[i][len(g.To[i])-1] += l.Weight / 2
+		}
+	}
+	return g
+}
+
+// degrees returns the sum of each point's affinities, or what is wrong with the graph. It takes symmetry on trust.
+func (g Graph) degrees() ([]float64, error) {
+	n := len(g.Weights)
+	if g.To != nil && len(g.To) != n {
+		return nil, errors.New("the graph's links and weights differ in number")
+	}
+	degrees := make([]float64, n)
+	for i, row := range g.Weights {
+		if g.To == nil && len(row) != n || g.To != nil &&
+			(len(row) != len(g.To[i]) || slices.ContainsFunc(g.To[i], func(j int32) bool { return j < 0 || int(j) >= n })) {
+			return nil, fmt.Errorf("the affinities of point %d do not match the points", i)
+		}
+		sum := 0.0
+		for _, w := range row {
+			if !(w >= 0 && w <= largest) {
+				return nil, fmt.Errorf("point %d has the affinity %g, which is not from 0 to %g", i, w, largest)
+			}
+			sum += float64(w)
+		}
+		degrees[i] = sum
+	}
+	return degrees, nil
+}
+
+// multiply returns the product of the affinities with each of the vectors.
+func (g Graph) multiply(ctx context.Context, vectors [][]float32) ([][]float32, error) {
+	n := len(g.Weights)
+	products := matrix.New(len(vectors), n)
+	err := parallel.For(ctx, (n+graphRows-1)/graphRows, func(share int) error {
+		from, to := share*graphRows, min(n, (share+1)*graphRows)
+		if g.To == nil {
+			block := matrix.New(len(vectors), to-from)
+			simd.DotBlock(block.Data, vectors, g.Weights[from:to], n)
+			for v, row := range block.RowViews() {
+				copy(products.Row(v)[from:], row)
+			}
+			return nil
+		}
+		for v, vector := range vectors {
+			for i := from; i < to; i++ {
+				products.Data[v*n+i] = sparseDot(g.Weights[i], g.To[i], vector)
+			}
+		}
+		return nil
+	})
+	return products.RowViews(), err
+}
+
+// sparseDot keeps two sums, so that one addition need not wait for the last.
+func sparseDot(weights []float32, at []int32, vector []float32) float32 {
+	var even, odd float32
+	at = at[:len(weights)]
+	for k := 1; k < len(weights); k += 2 {
+		even += weights[k-1] * vector[at[k-1]]
+		odd += weights[k] * vector[at[k]]
+	}
+	if last := len(weights) - 1; last%2 == 0 {
+		even += weights[last] * vector[at[last]]
+	}
+	return even + odd
+}
+
+// ties sets dst[c] to the sum of point i's affinities to the other members of cluster c, and returns its affinity to itself.
+func (g Graph) ties(dst []float64, i int, members []int) (self float64) {
+	clear(dst)
+	for k, w := range g.Weights[i] {
+		j := k
+		if g.To != nil {
+			j = int(g.To[i][k])
+		}
+		if j == i {
+			self += float64(w)
+		} else {
+			dst[members[j]] += float64(w)
+		}
+	}
+	return self
+}

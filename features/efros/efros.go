@@ -49,6 +49,10 @@ type Motion struct {
 	// Image has a row for each cell and a column for each direction: right, left, down
 	// and up. No value is negative, and its length is below 1. It is empty where no figure is in view.
 	Image matrix.Dense
+	// Window is what Image describes, as shares of the picture's width and height. It may reach past the edges.
+	Window plane.Rect
+	// Mirrored is whether [FaceRight] has mirrored Image.
+	Mirrored bool
 }
 
 // Found reports whether the frame has a figure, and so an image.
@@ -90,7 +94,9 @@ func Describe(sightings figure.Stream, want func(index int, time float64) bool) 
 				return m
 			}
 			if other, seconds, ok := partner(near, at); ok {
-				m.Image = d.describe(s.Image, near[other].Image, seconds, window(near, at))
+				w := window(near, at)
+				m.Image = d.describe(s.Image, near[other].Image, seconds, w)
+				m.Window = w.Scale(1/float32(s.Image.W), 1/float32(s.Image.H))
 			}
 			return m
 		})(yield)

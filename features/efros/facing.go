@@ -53,7 +53,7 @@ func FaceRight(motions Stream) Stream {
 			lean += l.lean
 		}
 		if lean < 0 {
-			m.Image = mirror(m.Image)
+			m.Image, m.Mirrored = mirror(m.Image), true
 		}
 		return m
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"strconv"
 	"strings"
@@ -18,12 +19,19 @@ const containers = "asf,avi,dv,flv,gif,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mo
 
 // decodeArgs has ffmpeg write every frame to its standard output, and describe it
 // in its log through a showinfo filter of the given name.
-func decodeArgs(path string, maxSide int, showinfo string) []string {
+func decodeArgs(path string, o Options, showinfo string) []string {
 	factor := "1"
-	if maxSide > 0 {
-		factor = fmt.Sprintf("min(1,%d/min(iw*sar,ih))", maxSide)
+	if o.MaxSide > 0 {
+		factor = fmt.Sprintf("min(1,%d/min(iw*sar,ih))", o.MaxSide)
 	}
 	scale := fmt.Sprintf("scale=w='max(1,round(iw*sar*%[1]s))':h='max(1,round(ih*%[1]s))':flags=area:out_range=full", factor)
+	if !o.Crop.Empty() {
+		scale = cropFilter(o.Crop) + "," + scale
+	}
+	format := ",format=gray"
+	if o.Colour {
+		format = ":out_color_matrix=bt601,format=yuv444p" // as in [image.YCbCr]
+	}
 	return []string{
 		"-loglevel", "repeat+level+info",
 		"-protocol_whitelist", "file", "-format_whitelist", containers,
@@ -32,15 +40,15 @@ func decodeArgs(path string, maxSide int, showinfo string) []string {
 		"-map", "0:V:0", // a capital V leaves out cover art
 		"-map_metadata", "-1", "-map_chapters", "-1",
 		"-fps_mode", "passthrough",
-		"-vf", showinfo + "=checksum=0," + scale + ",format=gray",
+		"-vf", showinfo + "=checksum=0," + scale + format,
 		"-threads", "1", "-f", "yuv4mpegpipe", "pipe:1",
 	}
 }
 
 // decode runs ffmpeg on a file and hands each frame to emit, until emit returns false.
-func decode(ctx context.Context, path string, maxSide int, emit func(Frame) bool) error {
+func decode(ctx context.Context, path string, o Options, emit func(Frame) bool) error {
 	log := newDecodeLog()
-	cmd := command(ctx, decodeArgs(path, maxSide, log.filterName)...)
+	cmd := command(ctx, decodeArgs(path, o, log.filterName)...)
 	stdout, outErr := cmd.StdoutPipe()
 	stderr, logErr := cmd.StderrPipe()
 	if err := errors.Join(outErr, logErr); err != nil {
@@ -62,9 +70,9 @@ func decode(ctx context.Context, path string, maxSide int, emit func(Frame) bool
 		}
 	}()
 
-	pictures := y4mReader{in: bufio.NewReader(stdout)}
+	pictures := y4mReader{in: bufio.NewReader(stdout), colour: o.Colour}
 	for index := 0; ctx.Err() == nil; index++ {
-		picture, err := pictures.next()
+		frame, err := pictures.next()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 			reap()
 			if log.interrupted || signalled(cmd.ProcessState) {
@@ -75,11 +83,14 @@ func decode(ctx context.Context, path string, maxSide int, emit func(Frame) bool
 		if err != nil {
 			return err
 		}
-		frame, err := log.nextFrame(ctx)
+		s, err := log.nextFrame(ctx)
 		if err != nil {
 			return err
 		}
-		frame.Index, frame.Image = index, picture
+		frame.Index, frame.Time, frame.SourceW, frame.SourceH = index, s.time, int(s.w), int(s.h)
+		if frame.crop, err = cropIn(o.Crop, frame.SourceW, frame.SourceH, s.aspect); err != nil {
+			return err
+		}
 		if !emit(frame) {
 			return nil
 		}
@@ -87,30 +98,38 @@ func decode(ctx context.Context, path string, maxSide int, emit func(Frame) bool
 	return ctx.Err()
 }
 
-// y4mReader reads grey YUV4MPEG: a line with the size, then a line and the pixels for each frame.
+// y4mReader reads YUV4MPEG: a line with the size, then a line and the pixels for each frame.
 type y4mReader struct {
-	in   *bufio.Reader
-	w, h int
+	in     *bufio.Reader
+	colour bool // 4:4:4, not grey
+	w, h   int
 }
 
-func (r *y4mReader) next() (plane.Bytes, error) {
+func (r *y4mReader) next() (Frame, error) {
 	line, err := r.in.ReadString('\n')
 	if err != nil {
-		return plane.Bytes{}, err
+		return Frame{}, err
 	}
 	if r.w == 0 {
 		if _, err := fmt.Sscanf(line, "YUV4MPEG2 W%d H%d", &r.w, &r.h); err != nil || r.w < 1 || r.h < 1 {
-			return plane.Bytes{}, errUnexpectedOutput
+			return Frame{}, errUnexpectedOutput
 		}
 		if r.w > maxPixels/r.h {
-			return plane.Bytes{}, errTooLarge
+			return Frame{}, errTooLarge
 		}
 		return r.next()
 	}
 	if !strings.HasPrefix(line, "FRAME") {
-		return plane.Bytes{}, errUnexpectedOutput
+		return Frame{}, errUnexpectedOutput
 	}
-	picture := plane.New[uint8](r.w, r.h)
-	_, err = io.ReadFull(r.in, picture.Pix)
-	return picture, err
+	frame := Frame{Image: plane.New[uint8](r.w, r.h)}
+	if _, err := io.ReadFull(r.in, frame.Image.Pix); err != nil || !r.colour {
+		return frame, err
+	}
+	chroma := make([]byte, 2*r.w*r.h)
+	_, err = io.ReadFull(r.in, chroma)
+	frame.Colour = inColour(&image.YCbCr{
+		Y: frame.Image.Pix, Cb: chroma[:r.w*r.h], Cr: chroma[r.w*r.h:], YStride: r.w, CStride: r.w, Rect: image.Rect(0, 0, r.w, r.h),
+	})
+	return frame, err
 }

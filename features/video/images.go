@@ -26,7 +26,7 @@ var errBadImage = errors.New("the image is damaged, cut off or of an unsupported
 // Its support is just over a half so that a pixel on the border counts on both sides.
 var area = &draw.Kernel{Support: 0.5001, At: func(float64) float64 { return 1 }}
 
-func readFolder(ctx context.Context, dir string, maxSide int, emit func(Frame) bool) error {
+func readFolder(ctx context.Context, dir string, o Options, emit func(Frame) bool) error {
 	paths, err := FrameFiles(dir)
 	if err != nil {
 		return errors.Unwrap(err)
@@ -35,7 +35,7 @@ func readFolder(ctx context.Context, dir string, maxSide int, emit func(Frame) b
 		return errors.New("the folder holds no images")
 	}
 	done := 0
-	err = readImages(ctx, paths, maxSide, func(f Frame) bool {
+	err = readImages(ctx, paths, o, func(f Frame) bool {
 		done++
 		return emit(f)
 	})
@@ -46,24 +46,28 @@ func readFolder(ctx context.Context, dir string, maxSide int, emit func(Frame) b
 }
 
 // readImages hands the images to emit as the frames of one clip.
-func readImages(ctx context.Context, paths []string, maxSide int, emit func(Frame) bool) error {
+func readImages(ctx context.Context, paths []string, o Options, emit func(Frame) bool) error {
 	var first image.Point
 	for i, path := range paths {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		grey, err := loadGrey(path)
+		picture, err := loadImage(path)
 		if err != nil {
 			return err
 		}
-		size := grey.Rect.Size()
+		size := picture.Bounds().Size()
 		if i == 0 {
 			first = size
 		}
 		if size != first {
 			return fmt.Errorf("it is %d×%d, but the first frame is %d×%d", size.X, size.Y, first.X, first.Y)
 		}
-		frame := Frame{Index: i, Time: float64(i) / nominalFPS, Image: shrink(grey, maxSide), SourceW: size.X, SourceH: size.Y}
+		frame := Frame{Index: i, Time: float64(i) / nominalFPS, SourceW: size.X, SourceH: size.Y}
+		if frame.crop, err = cropIn(o.Crop, size.X, size.Y, 1); err != nil {
+			return err
+		}
+		frame.show(picture, o)
 		if !emit(frame) {
 			break
 		}
@@ -71,8 +75,8 @@ func readImages(ctx context.Context, paths []string, maxSide int, emit func(Fram
 	return nil
 }
 
-// loadGrey decodes an image, after checking the size that its header claims.
-func loadGrey(path string) (*image.Gray, error) {
+// loadImage decodes an image, after checking the size that its header claims.
+func loadImage(path string) (image.Image, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -94,24 +98,32 @@ func loadGrey(path string) (*image.Gray, error) {
 	if err != nil {
 		return nil, errBadImage
 	}
-	if colour, ok := picture.(*image.YCbCr); ok {
-		// The luma plane is the grey picture already.
-		picture = &image.Gray{Pix: colour.Y, Stride: colour.YStride, Rect: colour.Rect}
-	}
-	grey := image.NewGray(image.Rectangle{Max: picture.Bounds().Size()})
-	draw.Draw(grey, grey.Rect, picture, picture.Bounds().Min, draw.Src)
-	return grey, nil
+	return picture, nil
 }
 
-// shrink applies [Options.MaxSide] to an image without padding.
-func shrink(grey *image.Gray, maxSide int) plane.Bytes {
-	w, h := grey.Rect.Dx(), grey.Rect.Dy()
-	if maxSide > 0 && min(w, h) > maxSide {
-		factor := float64(maxSide) / float64(min(w, h))
-		w, h = int(math.Round(float64(w)*factor)), int(math.Round(float64(h)*factor))
-		small := image.NewGray(image.Rect(0, 0, w, h))
-		area.Scale(small, small.Rect, grey, grey.Rect, draw.Src, nil)
-		grey = small
+// show sets the frame's pictures from the whole of its source.
+func (f *Frame) show(source image.Image, o Options) {
+	shown := f.Shown().Add(source.Bounds().Min)
+	full := image.Rectangle{Max: shown.Size()}
+	small := full
+	if short := min(full.Dx(), full.Dy()); o.MaxSide > 0 && short > o.MaxSide {
+		factor := float64(o.MaxSide) / float64(short)
+		small.Max = image.Pt(int(math.Round(float64(full.Dx())*factor)), int(math.Round(float64(full.Dy())*factor)))
 	}
-	return plane.Bytes{W: w, H: h, Pix: grey.Pix}
+	if o.Colour {
+		f.Colour = image.NewRGBA(small)
+		area.Scale(f.Colour, small, source, shown, draw.Src, nil)
+	}
+	if colour, ok := source.(*image.YCbCr); ok {
+		// The luma plane is the grey picture already.
+		source = &image.Gray{Pix: colour.Y, Stride: colour.YStride, Rect: colour.Rect}
+	}
+	grey := image.NewGray(full)
+	draw.Draw(grey, full, source, shown.Min, draw.Src)
+	if small != full {
+		shrunk := image.NewGray(small)
+		area.Scale(shrunk, small, grey, full, draw.Src, nil)
+		grey = shrunk
+	}
+	f.Image = plane.Bytes{W: small.Dx(), H: small.Dy(), Pix: grey.Pix}
 }

@@ -37,7 +37,7 @@ var (
 	errNoDecoder = errors.New("this ffmpeg has no decoder for the video's codec")
 
 	timeBaseLine = regexp.MustCompile(`config in time_base: (\d+)/(\d+)`)
-	frameLine    = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*? s:(\d+)x(\d+) `)
+	frameLine    = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*?(?:sar:(\d+)/(\d+))? s:(\d+)x(\d+) `)
 )
 
 // Messages are known by their words, because their level says little: healthy
@@ -71,8 +71,9 @@ func containsAny(line string, phrases ...string) bool {
 
 // stamp is what the log says about one frame.
 type stamp struct {
-	time float64
-	w, h int32
+	time   float64
+	w, h   int32
+	aspect float64 // a pixel's width over its height
 }
 
 // decodeLog follows ffmpeg's log for each frame's time and size, and for damage.
@@ -129,7 +130,7 @@ func (l *decodeLog) parse(line string) {
 	switch {
 	case l.timeBase > 0 && strings.Contains(line, " pts:"):
 		if m := frameLine.FindStringSubmatch(line); m != nil {
-			l.addFrame(number(m[1])*l.timeBase, number(m[2]), number(m[3]))
+			l.addFrame(number(m[1])*l.timeBase, number(m[4]), number(m[5]), number(m[2])/number(m[3]))
 		}
 	case strings.Contains(line, l.filterName):
 		if m := timeBaseLine.FindStringSubmatch(line); m != nil {
@@ -152,7 +153,10 @@ func number(text string) float64 {
 	return value
 }
 
-func (l *decodeLog) addFrame(timestamp, w, h float64) {
+func (l *decodeLog) addFrame(timestamp, w, h, aspect float64) {
+	if !(aspect > 0) || math.IsInf(aspect, 0) { // the file does not say
+		aspect = 1
+	}
 	before := l.times
 	t := l.times.next(timestamp)
 	if l.damage == nil && l.failedLately() && t-before.last > maxHole+before.step {
@@ -160,7 +164,7 @@ func (l *decodeLog) addFrame(timestamp, w, h float64) {
 	}
 	l.frames++
 	select {
-	case l.stamps <- stamp{t, int32(w), int32(h)}:
+	case l.stamps <- stamp{t, int32(w), int32(h), aspect}:
 	default:
 		l.damage = errUnexpectedOutput
 	}
@@ -193,17 +197,17 @@ func (l *decodeLog) failedLately() bool {
 }
 
 // nextFrame returns the time and source size of the next picture.
-func (l *decodeLog) nextFrame(ctx context.Context) (Frame, error) {
+func (l *decodeLog) nextFrame(ctx context.Context) (stamp, error) {
 	select {
 	case s, ok := <-l.stamps:
 		if ok {
-			return Frame{Time: s.time, SourceW: int(s.w), SourceH: int(s.h)}, nil
+			return s, nil
 		}
 	case <-ctx.Done():
-		return Frame{}, ctx.Err()
+		return stamp{}, ctx.Err()
 	case <-time.After(logPatience):
 	}
-	return Frame{}, errUnexpectedOutput
+	return stamp{}, errUnexpectedOutput
 }
 
 // verdict says what was wrong with a clip, if anything, once ffmpeg has ended by itself.

@@ -63,8 +63,8 @@ func FuzzY4M(f *testing.F) {
 	f.Add("YUV4MPEG2 W2 H1 F25:1 Cmono\nFRAME\nabFRAME\nc")
 	f.Fuzz(func(t *testing.T, text string) {
 		pictures := y4mReader{in: bufio.NewReader(strings.NewReader(text))}
-		if picture, err := pictures.next(); err == nil && !strings.Contains(text, string(picture.Pix)) {
-			t.Fatalf("the pixels %q are not in the input", picture.Pix)
+		if picture, err := pictures.next(); err == nil && !strings.Contains(text, string(picture.Image.Pix)) {
+			t.Fatalf("the pixels %q are not in the input", picture.Image.Pix)
 		}
 	})
 }

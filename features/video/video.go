@@ -10,9 +10,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io/fs"
 	"math"
 	"os"
+
+	"example.com/kinema/internal/files"
 )
 
 const (
@@ -20,6 +23,8 @@ const (
 	maxPixels = 128_000_000
 	// nominalFPS is the rate given to frames that carry no time.
 	nominalFPS = 25
+	// timeSlack, in seconds, keeps rounding from moving a frame across a time that it lies on.
+	timeSlack = 1e-6
 )
 
 var (
@@ -35,11 +40,21 @@ type Options struct {
 	// Rate keeps only the frame nearest to each tick of a clock that ticks this
 	// many times a second. No frame is repeated. 0 keeps every frame.
 	Rate float64
+	// Start leaves out the frames before this time, in seconds. The rest keep their Index and Time.
+	Start float64
+	// Crop keeps only this part of the picture, in pixels as a player displays them. It must
+	// lie within the picture, and is applied before MaxSide. The zero rectangle keeps it all.
+	Crop image.Rectangle
+	// Colour sets each frame's Colour as well as its Image.
+	Colour bool
 }
 
 func (o Options) check() error {
-	if o.MaxSide < 0 || o.Rate < 0 || math.IsNaN(o.Rate) || math.IsInf(o.Rate, 0) {
+	if o.MaxSide < 0 || !(min(o.Rate, o.Start) >= 0) || math.IsInf(o.Rate+o.Start, 0) {
 		return fmt.Errorf("video options must be finite and not negative: %+v", o)
+	}
+	if o.Crop.Empty() && o.Crop != (image.Rectangle{}) {
+		return fmt.Errorf("the crop %v has no area", o.Crop)
 	}
 	return nil
 }
@@ -66,8 +81,8 @@ func Frames(ctx context.Context, path string, o Options) Stream {
 			yield(Frame{}, err)
 			return
 		}
-		clock := thinner{rate: o.Rate, emit: func(f Frame) bool { return yield(f, nil) }}
-		err := read(ctx, path, o.MaxSide, clock.add)
+		clock := thinner{rate: o.Rate, emit: func(f Frame) bool { return f.Time < o.Start-timeSlack || yield(f, nil) }}
+		err := read(ctx, path, o, clock.add)
 		if ctx.Err() == nil {
 			clock.flush()
 		} else {
@@ -80,24 +95,24 @@ func Frames(ctx context.Context, path string, o Options) Stream {
 }
 
 // read hands every frame at path to emit, until emit returns false.
-func read(ctx context.Context, path string, maxSide int, emit func(Frame) bool) error {
+func read(ctx context.Context, path string, o Options, emit func(Frame) bool) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
 		return err
 	case info.IsDir():
-		return readFolder(ctx, path, maxSide, emit)
+		return readFolder(ctx, path, o, emit)
 	case !info.Mode().IsRegular():
 		return errors.New("not a regular file")
 	case info.Size() == 0:
 		return errEmpty
 	case IsImage(path):
-		return readImages(ctx, []string{path}, maxSide, emit)
+		return readImages(ctx, []string{path}, o, emit)
 	}
 	if err := checkWhole(path, info.Size()); err != nil {
 		return err
 	}
-	return decode(ctx, path, maxSide, emit)
+	return decode(ctx, path, o, emit)
 }
 
 // blame attaches the path to an error, unless the file is not at fault.
@@ -106,7 +121,7 @@ func blame(ctx context.Context, path string, err error) error {
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case errors.Is(err, ErrNoFFmpeg), errors.As(err, &notTheFile):
+	case errors.Is(err, ErrNoFFmpeg), errors.Is(err, files.ErrStorage), errors.As(err, &notTheFile):
 		return err
 	}
 	return &Error{Path: path, Err: withoutPath(err)}

@@ -14,6 +14,9 @@ import (
 	"example.com/kinema/transforms/stage"
 )
 
+// motionForm changes with the fields of [efros.Motion], which the cache holds and a model does not.
+const motionForm = 2
+
 func init() {
 	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&motionFn{})
 }
@@ -36,7 +39,7 @@ type motionFn struct{ Cache string }
 func (fn *motionFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
 	ctx = stage.Caller(ctx)
 	return recipe{
-		name: func(f File) store.Key { return store.KeyOf("motion", f.Boxes, figure.Version, efros.Version) },
+		name: func(f File) store.Key { return store.KeyOf("motion", f.Boxes, figure.Version, efros.Version, motionForm) },
 		cut: func(f File, open []*cutting) error {
 			motions := efros.Describe(efros.Sightings(ctx, f.Path, efros.Rate, f.Boxes), func(index int, time float64) bool {
 				return slices.ContainsFunc(open, func(c *cutting) bool { return c.Contains(index, time) })

@@ -30,7 +30,12 @@ type Summary struct {
 	// Confusion counts rows by true class, then by predicted class. One more
 	// column, the last, counts the unscored rows.
 	Confusion [][]int
+	// Curves has each class's precision at every threshold at which its recall rises.
+	Curves [][]Point
 }
+
+// Point is a point of a precision-recall curve.
+type Point struct{ Recall, Precision float64 }
 
 // Summarise scores rows whose classes are numbered from 0. Row i has the true
 // class truth[i], the predicted class predicted[i] and one score for each class
@@ -40,7 +45,7 @@ func Summarise(classes int, truth, predicted []int, scores [][]float32) Summary 
 	if len(predicted) != len(truth) || len(scores) != len(truth) {
 		panic(fmt.Sprintf("metrics: %d rows, %d predictions and %d rows of scores", len(truth), len(predicted), len(scores)))
 	}
-	s := Summary{PerClass: make([]Class, classes), Confusion: make([][]int, classes)}
+	s := Summary{PerClass: make([]Class, classes), Confusion: make([][]int, classes), Curves: make([][]Point, classes)}
 	for class := range s.Confusion {
 		s.Confusion[class] = make([]int, classes+1)
 	}
@@ -62,7 +67,8 @@ func Summarise(classes int, truth, predicted []int, scores [][]float32) Summary 
 			continue
 		}
 		figures.Correct = s.Confusion[class][class]
-		figures.AveragePrecision = averagePrecision(rank(class, truth, predicted, scores), figures.Count)
+		s.Curves[class] = curve(rank(class, truth, predicted, scores), figures.Count)
+		figures.AveragePrecision = averagePrecision(s.Curves[class])
 		present++
 		correct += figures.Correct
 		s.MeanClassAccuracy += float64(figures.Correct) / float64(figures.Count)
@@ -78,36 +84,52 @@ func Summarise(classes int, truth, predicted []int, scores [][]float32) Summary 
 
 // candidate is a row as one class sees it.
 type candidate struct {
+	row      int32
 	score    float32
 	positive bool
 }
 
-// rank returns the rows that have a score for the class, best first.
-func rank(class int, truth, predicted []int, scores [][]float32) []candidate {
-	ranking := make([]candidate, 0, len(truth))
+// rank returns, best first, the rows that score as high for the class as any of its own. The rest affect no figure.
+func rank(class int, truth, predicted []int, scores [][]float32) (ranking []candidate) {
+	lowest := float32(math.Inf(1))
 	for i := range truth {
-		if predicted[i] != Unscored && !math.IsNaN(float64(scores[i][class])) {
-			ranking = append(ranking, candidate{scores[i][class], truth[i] == class})
+		if truth[i] == class && predicted[i] != Unscored && scores[i][class] < lowest {
+			lowest = scores[i][class]
+		}
+	}
+	for i := range truth {
+		if predicted[i] != Unscored && scores[i][class] >= lowest {
+			ranking = append(ranking, candidate{int32(i), scores[i][class], truth[i] == class})
 		}
 	}
 	slices.SortFunc(ranking, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	return ranking
 }
 
-// averagePrecision is the sum, over the distinct scores taken as thresholds, of
-// the precision times the gain in recall. Nothing is interpolated, and tied rows
-// are retrieved together, as in scikit-learn's average_precision_score.
-func averagePrecision(ranking []candidate, positives int) float64 {
-	var sum float64
+// endsTie reports whether a threshold can fall after place i of a ranking. Tied rows are retrieved together.
+func endsTie(ranking []candidate, i int) bool {
+	return i+1 == len(ranking) || ranking[i+1].score != ranking[i].score
+}
+
+func curve(ranking []candidate, positives int) (points []Point) {
 	found, foundBefore := 0, 0
 	for i, row := range ranking {
 		if row.positive {
 			found++
 		}
-		if retrieved := i + 1; retrieved == len(ranking) || ranking[retrieved].score != row.score {
-			sum += float64(found-foundBefore) * float64(found) / float64(retrieved)
-			foundBefore = found
+		if found > foundBefore && endsTie(ranking, i) {
+			points, foundBefore = append(points, Point{float64(found) / float64(positives), float64(found) / float64(i+1)}), found
 		}
 	}
-	return sum / float64(positives)
+	return points
+}
+
+// averagePrecision is the sum of the precision times the gain in recall. Nothing
+// is interpolated, as in scikit-learn's average_precision_score.
+func averagePrecision(curve []Point) float64 {
+	var sum, recall float64
+	for _, p := range curve {
+		sum, recall = sum+(p.Recall-recall)*p.Precision, p.Recall
+	}
+	return sum
 }

@@ -91,7 +91,7 @@ func (o Object) Look(ctx context.Context) (Cached, error) {
 	return found, nil
 }
 
-// Walk visits every object in this folder, at any depth.
-func (o Object) Walk(ctx context.Context, visit func(Cached)) error {
-	return o.pages(ctx, storage.Query{}, func(attrs *storage.ObjectAttrs) { visit(o.cached(attrs)) })
+// Walk visits every object in this folder, at any depth, until a visit fails.
+func (o Object) Walk(ctx context.Context, visit func(Cached) error) error {
+	return o.pages(ctx, storage.Query{}, func(attrs *storage.ObjectAttrs) error { return visit(o.cached(attrs)) })
 }

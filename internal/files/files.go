@@ -19,6 +19,10 @@ import (
 // retries, or missing credentials, bucket or permission.
 var ErrStorage = errors.New("storage failed")
 
+// Background is the context of exported functions elsewhere that take none, such as model.Load.
+// A program may set it once, at its start, so that an interrupt ends their wait for storage.
+var Background = context.Background()
+
 // Info describes a file or folder.
 type Info struct {
 	Location string

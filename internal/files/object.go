@@ -85,12 +85,14 @@ func (o Object) page(ctx context.Context, query storage.Query, size int, token s
 }
 
 // pages visits all that a query finds in this folder.
-func (o Object) pages(ctx context.Context, query storage.Query, visit func(*storage.ObjectAttrs)) error {
+func (o Object) pages(ctx context.Context, query storage.Query, visit func(*storage.ObjectAttrs) error) error {
 	query.Prefix = o.prefix()
 	for token := ""; ; {
 		found, next, err := o.page(ctx, query, pageSize, token)
 		for _, attrs := range found {
-			visit(attrs)
+			if err := visit(attrs); err != nil {
+				return err
+			}
 		}
 		if token = next; err != nil || next == "" {
 			return err
@@ -136,12 +138,13 @@ func (o Object) listRange(ctx context.Context, query storage.Query) ([]Info, err
 	prefix := o.prefix()
 	exists := prefix == ""
 	query.Delimiter = "/"
-	err := o.pages(ctx, query, func(attrs *storage.ObjectAttrs) {
+	err := o.pages(ctx, query, func(attrs *storage.ObjectAttrs) error {
 		exists = true
 		// The Cloud console marks a folder with an empty object of the folder's own name.
 		if name := strings.TrimPrefix(attrs.Name+attrs.Prefix, prefix); !slices.Contains([]string{"", "/", "./", "../"}, name) {
 			children = append(children, o.describe(attrs))
 		}
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -174,7 +177,10 @@ func (o Object) delete(ctx context.Context, attrs *storage.ObjectAttrs) error {
 
 func (o Object) removeAll(ctx context.Context) error {
 	var within []*storage.ObjectAttrs
-	err := o.pages(ctx, storage.Query{}, func(attrs *storage.ObjectAttrs) { within = append(within, attrs) })
+	err := o.pages(ctx, storage.Query{}, func(attrs *storage.ObjectAttrs) error {
+		within = append(within, attrs)
+		return nil
+	})
 	if err == nil {
 		err = Each(ctx, len(within), func(ctx context.Context, i int) error { return o.delete(ctx, within[i]) })
 	}

@@ -32,6 +32,7 @@ func (o Object) upload(ctx context.Context, content func() io.Reader, attrs stor
 		w := object.NewWriter(t)
 		w.CRC32C, w.Metadata, w.CustomTime = attrs.CRC32C, attrs.Metadata, attrs.CustomTime
 		w.SendCRC32C, w.ChunkSize = true, 0
+		w.CacheControl = "no-cache" // A public object may otherwise be served stale for an hour.
 		w.ContentType = mime.TypeByExtension(path.Ext(string(o)))
 		_, err := io.Copy(w, t.watch(content()))
 		// Close has the service's answer. If content is missing, that is a bad checksum.

@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"example.com/kinema/internal/files"
 )
 
 const (
@@ -27,19 +27,22 @@ const (
 type stamp struct {
 	Path     []byte // Not a string, which JSON would alter unless it is UTF-8.
 	Size     int64
-	Modified int64 // Unix nanoseconds.
+	Modified int64  // Unix nanoseconds.
+	Version  string `json:",omitempty"` // An object's generation.
 }
 
-func (s stamp) unsettled() bool { return time.Since(time.Unix(0, s.Modified)) < settleTime }
+func (s stamp) unsettled() bool {
+	return s.Version == "" && time.Since(time.Unix(0, s.Modified)) < settleTime
+}
 
 // Fingerprint returns a hash of a file's content, or of the names and contents
-// of the visible files directly in a folder. Moving or copying the input does
-// not change it. It is remembered by path, size and modification time, so an
-// unchanged input is read only once.
+// of the visible files directly in a folder. Moving or copying the input, even
+// into a bucket, does not change it. It is remembered by location, size, time
+// and generation, so an unchanged input is read only once.
 //
 // The error is an *fs.PathError if, and only if, the input is at fault.
 func (s *Store) Fingerprint(ctx context.Context, path string) (string, error) {
-	stamps, folder, err := stampInput(path)
+	stamps, folder, err := stampInput(ctx, path)
 	if err != nil {
 		return "", err
 	}
@@ -64,56 +67,32 @@ func (s *Store) Fingerprint(ctx context.Context, path string) (string, error) {
 }
 
 // stampInput stamps a file, or a folder's visible files in the order of their names.
-func stampInput(path string) (stamps []stamp, folder bool, err error) {
-	if err := CheckLocal(path); err != nil {
-		return nil, false, err
-	}
-	info, err := os.Stat(path)
+func stampInput(ctx context.Context, path string) (stamps []stamp, folder bool, err error) {
+	input, err := files.Stat(ctx, path)
 	if err != nil {
 		return nil, false, err
 	}
-	if !info.IsDir() {
-		only, err := stampFile(path, info)
-		return []stamp{only}, false, err
-	}
-	children, err := os.ReadDir(path)
-	if err != nil {
-		return nil, true, err
-	}
-	for _, child := range children {
-		if strings.HasPrefix(child.Name(), ".") {
-			continue
-		}
-		childPath := filepath.Join(path, child.Name())
-		info, err := os.Stat(childPath)
-		if err != nil {
+	contents := []files.Info{input}
+	if input.Folder {
+		if contents, err = files.Contents(ctx, path); err != nil {
 			return nil, true, err
 		}
-		if info.IsDir() {
-			continue
+	}
+	for _, file := range contents {
+		absolute, err := files.Abs(file.Location)
+		if file.Stream {
+			err = errors.New("a pipe or device, not a file")
 		}
-		next, err := stampFile(childPath, info)
 		if err != nil {
-			return nil, true, err
+			return nil, false, &fs.PathError{Op: "read", Path: file.Location, Err: err}
 		}
-		stamps = append(stamps, next)
+		stamps = append(stamps, stamp{[]byte(absolute), file.Size, file.Modified.UnixNano(), file.Version})
 	}
-	return stamps, true, nil
-}
-
-func stampFile(path string, info fs.FileInfo) (stamp, error) {
-	if !info.Mode().IsRegular() {
-		return stamp{}, &fs.PathError{Op: "read", Path: path, Err: errors.New("a pipe or device, not a file")}
-	}
-	absolute, err := filepath.Abs(path)
-	if err != nil {
-		return stamp{}, &fs.PathError{Op: "read", Path: path, Err: err}
-	}
-	return stamp{[]byte(absolute), info.Size(), info.ModTime().UnixNano()}, nil
+	return stamps, input.Folder, nil
 }
 
 func hashFile(ctx context.Context, path string) (string, error) {
-	file, err := os.Open(path)
+	file, err := files.Open(ctx, path)
 	if err != nil {
 		return "", err
 	}
@@ -132,15 +111,16 @@ func hashFile(ctx context.Context, path string) (string, error) {
 }
 
 func hashFolder(ctx context.Context, folder string, stamps []stamp) (string, error) {
-	hash := sha256.New()
-	fmt.Fprintln(hash, "folder") // Tells an empty folder from an empty file.
-	for _, file := range stamps {
-		name := filepath.Base(string(file.Path))
-		content, err := hashFile(ctx, filepath.Join(folder, name))
-		if err != nil {
-			return "", err
-		}
-		fmt.Fprintf(hash, "%s %s\x00", content, name)
+	lines := make([]string, len(stamps))
+	err := files.Each(ctx, len(stamps), func(ctx context.Context, i int) error {
+		name := files.Base(string(stamps[i].Path))
+		content, err := hashFile(ctx, files.Join(folder, name))
+		lines[i] = content + " " + name + "\x00"
+		return err
+	})
+	if err != nil {
+		return "", err
 	}
-	return hex.EncodeToString(hash.Sum(nil)), nil
+	// The first word tells an empty folder from an empty file.
+	return fmt.Sprintf("%x", sha256.Sum256([]byte("folder\n"+strings.Join(lines, "")))), nil
 }

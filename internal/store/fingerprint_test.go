@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"testing"
 	"time"
+
+	"example.com/kinema/internal/files/filestest"
 )
 
 // settle dates a file to one fixed moment in the past.
@@ -39,7 +41,7 @@ func TestFingerprintIsRememberedOnlyOnceSettled(t *testing.T) {
 		{"another size", "wxyz", now.Add(-time.Hour), false},
 		{"another time", "xyz", now.Add(-time.Minute), false},
 	} {
-		must(t, os.Chtimes(plant(t, path, step.content), time.Time{}, step.modified))
+		must(t, os.Chtimes(filestest.Plant(t, path, step.content), time.Time{}, step.modified))
 		if got := fingerprint(t, s, path); (got == abc) != step.wantABC {
 			t.Errorf("%s: %s", step.why, got)
 		}
@@ -51,7 +53,7 @@ func TestFolderFingerprint(t *testing.T) {
 	of := func(files map[string]string) string {
 		dir := t.TempDir()
 		for name, content := range files {
-			settle(t, plant(t, filepath.Join(dir, name), content))
+			settle(t, filestest.Plant(t, filepath.Join(dir, name), content))
 		}
 		return fingerprint(t, s, dir)
 	}
@@ -68,7 +70,7 @@ func TestFolderFingerprint(t *testing.T) {
 
 func TestAFaultOfTheInputIsAPathError(t *testing.T) {
 	s := openAt(t, t.TempDir())
-	for _, path := range []string{filepath.Join(t.TempDir(), "absent.avi"), os.DevNull, "gs://bucket/clip.avi"} {
+	for _, path := range []string{filepath.Join(t.TempDir(), "absent.avi"), os.DevNull, "s3://bucket/clip.avi"} {
 		_, err := s.Fingerprint(t.Context(), path)
 		if pathErr, ok := errors.AsType[*fs.PathError](err); !ok || pathErr.Path != path {
 			t.Errorf("%s: %v", path, err)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"example.com/kinema/internal/files"
 )
 
 // A hold is a file that contains the time it began and is written again while
@@ -21,35 +23,36 @@ func (s *Store) Hold(ctx context.Context) (release func(), err error) {
 		return nil, err
 	}
 	name := holds.newName()
-	if err := s.disk.write(name); err != nil {
-		return nil, s.fault("write", err)
-	}
-	// The start is compared with times of use, so it has to be rounded as they are.
-	began, err := s.disk.touch(name)
+	began, err := s.medium.now(ctx, name)
 	if err != nil {
 		return nil, s.fault("write", err)
 	}
-	renew := func() error { return s.disk.write(name, []byte(began.Format(time.RFC3339Nano))) }
-	if err := renew(); err != nil {
+	renew := func(ctx context.Context) error {
+		return s.medium.write(ctx, name, []byte(began.Format(time.RFC3339Nano)))
+	}
+	if err := renew(ctx); err != nil {
 		return nil, s.fault("write", err)
 	}
 
-	stop := make(chan struct{})
+	lasting := context.WithoutCancel(ctx)
+	held, stop := context.WithCancel(lasting)
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for {
 			select {
 			case <-time.After(holdRenewal):
-				_ = renew() // The next renewal tries again.
-			case <-stop:
-				_ = s.disk.remove(name) // It lapses otherwise.
+				_ = renew(held) // The next renewal tries again.
+			case <-held.Done():
 				return
 			}
 		}
 	})
 	return sync.OnceFunc(func() {
-		close(stop)
+		stop()
 		renewing.Wait()
+		brief, cancel := context.WithTimeout(lasting, holdRenewal)
+		defer cancel()
+		_ = s.medium.remove(brief, name) // It lapses otherwise.
 	}), nil
 }
 
@@ -61,8 +64,8 @@ func (s *Store) oldestHold(ctx context.Context) (time.Time, error) {
 	}
 	var oldest time.Time
 	for _, hold := range live {
-		text, err := s.disk.read(hold.name)
-		if ignoreAbsence(err) != nil {
+		text, _, err := s.medium.read(ctx, hold.name)
+		if files.IgnoreAbsence(err) != nil {
 			return time.Time{}, s.fault("read", err)
 		}
 		began, err := time.Parse(time.RFC3339Nano, string(text))

@@ -15,28 +15,17 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+
+	"example.com/kinema/internal/files"
 )
 
 // ErrMissing means that an object has to be computed: it is absent, cut off or altered.
 var ErrMissing = errors.New("not in the cache")
 
-// Store is a cache at one location. It holds nothing open and needs no closing.
+// Store is a cache in a local folder or in Cloud Storage. It holds nothing open and needs no closing.
 type Store struct {
 	location string
-	disk     disk
-}
-
-// urlForm needs two letters before the colon, which leaves C:/ a path, and only
-// one slash after it, because filepath.Join turns gs://bucket into gs:/bucket.
-var urlForm = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+:[/\\]`)
-
-// CheckLocal refuses a location that is a URL, with an *fs.PathError.
-func CheckLocal(location string) error {
-	if urlForm.MatchString(location) {
-		return &fs.PathError{Op: "open", Path: location, Err: errors.New("URLs are not supported; give a local path")}
-	}
-	return nil
+	medium   medium
 }
 
 // Open returns the store at a location, or the user's own if that is empty.
@@ -49,14 +38,11 @@ func Open(_ context.Context, location string) (*Store, error) {
 		}
 		location = filepath.Join(dir, "kinema")
 	}
-	if err := CheckLocal(location); err != nil {
-		return nil, fmt.Errorf("cache %s: %w", location, cause(err))
-	}
-	absolute, err := filepath.Abs(location)
+	absolute, err := files.Abs(location)
 	if err != nil {
-		return nil, fmt.Errorf("cache %s: %w", location, cause(err))
+		return nil, fmt.Errorf("cache %s: %w", location, files.Cause(err))
 	}
-	return &Store{location: absolute, disk: diskAt(absolute)}, nil
+	return &Store{location: absolute, medium: mediumAt(absolute)}, nil
 }
 
 // Location returns the store's absolute location, for Open in another process.
@@ -68,7 +54,7 @@ func (s *Store) Get(ctx context.Context, key Key) ([]byte, error) {
 	if err := errors.Join(ctx.Err(), key.check()); err != nil {
 		return nil, err
 	}
-	sealed, err := s.disk.read(objectName(key))
+	sealed, fresh, err := s.medium.read(ctx, objectName(key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, ErrMissing
 	}
@@ -79,8 +65,33 @@ func (s *Store) Get(ctx context.Context, key Key) ([]byte, error) {
 	if size < 0 || !bytes.Equal(sealed[size:], seal(key, sealed[:size])) {
 		return nil, ErrMissing
 	}
-	_, _ = s.disk.touch(objectName(key)) // A read-only cache can still be read.
+	s.markUse(ctx, key, fresh)
 	return sealed[:size:size], nil
+}
+
+// contains reports whether Get would find an object, and marks it as used. It downloads only one that may have been altered.
+func (s *Store) contains(ctx context.Context, key Key) (bool, error) {
+	if err := errors.Join(ctx.Err(), key.check()); err != nil {
+		return false, err
+	}
+	intact, fresh, err := s.medium.vouch(ctx, objectName(key))
+	if err != nil {
+		return false, s.fault("read", files.IgnoreAbsence(err))
+	}
+	if intact {
+		s.markUse(ctx, key, fresh)
+		return true, nil
+	}
+	if _, err = s.Get(ctx, key); errors.Is(err, ErrMissing) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+func (s *Store) markUse(ctx context.Context, key Key, fresh bool) {
+	if !fresh {
+		_ = s.medium.touch(ctx, objectName(key)) // A read-only cache can still be read.
+	}
 }
 
 // Put stores an object in place of any other with this key. A reader sees one
@@ -90,7 +101,7 @@ func (s *Store) Put(ctx context.Context, key Key, data []byte) error {
 	if err := errors.Join(ctx.Err(), key.check()); err != nil {
 		return err
 	}
-	return s.fault("write", s.disk.write(objectName(key), data, seal(key, data)))
+	return s.fault("write", s.medium.write(ctx, objectName(key), data, seal(key, data)))
 }
 
 // Delete removes an object, if it is there.
@@ -98,7 +109,7 @@ func (s *Store) Delete(ctx context.Context, key Key) error {
 	if err := errors.Join(ctx.Err(), key.check()); err != nil {
 		return err
 	}
-	return s.fault("delete", s.disk.remove(objectName(key)))
+	return s.fault("delete", s.medium.remove(ctx, objectName(key)))
 }
 
 // sealSize is the size of what follows an object's data: its length in 8 bytes and a CRC in 4.
@@ -118,16 +129,5 @@ func (s *Store) fault(verb string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("cache %s: cannot %s: %w", s.location, verb, cause(err))
-}
-
-// cause strips from a system error the internal file name, which means nothing to a user.
-func cause(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
-		return linkErr.Err
-	}
-	return err
+	return fmt.Errorf("cache %s: cannot %s: %w", s.location, verb, files.Cause(err))
 }

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/files/filestest"
 )
 
 func must(t *testing.T, err error) {
@@ -26,12 +29,8 @@ func openAt(t *testing.T, location string) *Store {
 	return s
 }
 
-func plant(t *testing.T, path, content string) string {
-	t.Helper()
-	must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(t, os.WriteFile(path, []byte(content), 0o644))
-	return path
-}
+// locate returns where one of the store's files lies.
+func locate(s *Store, name string) string { return files.Join(s.location, "kinema-store-1", name) }
 
 func TestKeys(t *testing.T) {
 	// The output of: printf '"a"\n1\n' | sha256sum
@@ -54,7 +53,7 @@ func TestKeys(t *testing.T) {
 
 func TestOpenAndReadingWriteNothing(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, location := range []string{"gs://bucket/cache", "gs:/bucket", "s3://bucket"} {
+	for _, location := range []string{"gs://", "gs:/bucket", "s3://bucket"} {
 		if _, err := Open(t.Context(), location); err == nil || !strings.Contains(err.Error(), location) {
 			t.Errorf("Open(%q): %v", location, err)
 		}
@@ -73,8 +72,10 @@ func TestOpenAndReadingWriteNothing(t *testing.T) {
 	}
 }
 
-func TestPutGetDelete(t *testing.T) {
-	ctx, s, key := t.Context(), openAt(t, t.TempDir()), KeyOf("k")
+func TestPutGetDelete(t *testing.T) { filestest.Everywhere(t, testPutGetDelete) }
+
+func testPutGetDelete(t *testing.T, folder string) {
+	ctx, s, key := t.Context(), openAt(t, folder), KeyOf("k")
 	for _, want := range []string{"first", "", "third"} {
 		must(t, s.Put(ctx, key, []byte(want)))
 		if got, err := s.Get(ctx, key); err != nil || string(got) != want {
@@ -93,15 +94,20 @@ func TestPutGetDelete(t *testing.T) {
 	}
 }
 
-func TestEveryDamageIsAMiss(t *testing.T) {
-	s, key := openAt(t, t.TempDir()), KeyOf("k")
+func TestEveryDamageIsAMiss(t *testing.T) { filestest.Everywhere(t, testEveryDamageIsAMiss) }
+
+func testEveryDamageIsAMiss(t *testing.T, folder string) {
+	s, key := openAt(t, folder), KeyOf("k")
 	must(t, s.Put(t.Context(), key, []byte("some features")))
-	whole, err := s.disk.read(objectName(key))
+	whole, _, err := s.medium.read(t.Context(), objectName(key))
 	must(t, err)
 	check := func(key Key, content []byte) {
-		plant(t, s.disk.path(objectName(key)), string(content))
+		filestest.Plant(t, locate(s, objectName(key)), string(content))
 		if _, err := s.Get(t.Context(), key); !errors.Is(err, ErrMissing) {
 			t.Errorf("content %q: %v", content, err)
+		}
+		if found, err := Contains(t.Context(), folder, key); found || err != nil {
+			t.Errorf("content %q: Contains is %v, %v", content, found, err)
 		}
 	}
 	for i := range whole {
@@ -129,13 +135,13 @@ func TestReadersSeeWholeObjects(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	if left, _ := s.disk.list(t.Context(), temporaries); len(left) > 0 {
+	if left, _ := s.medium.list(t.Context(), temporaries); len(left) > 0 {
 		t.Errorf("left %v", left)
 	}
 }
 
 func TestAFaultOfTheStoreNamesItAndIsNoPathError(t *testing.T) {
-	location := plant(t, filepath.Join(t.TempDir(), "a-file"), "")
+	location := filestest.Plant(t, filepath.Join(t.TempDir(), "a-file"), "")
 	s := openAt(t, location)
 	_, holdErr := s.Hold(t.Context())
 	_, printErr := s.Fingerprint(t.Context(), settle(t, location))

@@ -4,7 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
+
+	"example.com/kinema/internal/files"
 )
 
 // temporaryLapse is far longer than a write takes: an older temporary file has lost its writer.
@@ -18,7 +21,7 @@ type Usage struct {
 
 // Usage counts the objects and their bytes.
 func (s *Store) Usage(ctx context.Context) (Usage, error) {
-	entries, err := s.disk.list(ctx, objects)
+	entries, err := s.medium.list(ctx, objects)
 	return usageOf(entries), s.fault("list", err)
 }
 
@@ -41,7 +44,7 @@ func (s *Store) Trim(ctx context.Context, limit int64) (Usage, error) {
 	if _, err := s.sweep(ctx, temporaries, temporaryLapse); err != nil {
 		return Usage{}, err
 	}
-	entries, err := s.disk.list(ctx, objects)
+	entries, err := s.medium.list(ctx, objects)
 	if err != nil {
 		return Usage{}, s.fault("list", err)
 	}
@@ -52,30 +55,50 @@ func (s *Store) Trim(ctx context.Context, limit int64) (Usage, error) {
 	}
 	slices.SortStableFunc(entries, func(a, b entry) int { return a.used.Compare(b.used) })
 	left := usageOf(entries)
-	for _, e := range entries {
-		withinLimit := limit > 0 && left.Bytes <= limit
-		held := !heldSince.IsZero() && !e.used.Before(heldSince)
-		if withinLimit || held {
-			break
+	if !heldSince.IsZero() {
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return !e.used.Before(heldSince) })
+	}
+	for {
+		n := 0
+		for excess := left.Bytes - limit; n < len(entries) && (excess > 0 || limit == 0); n++ {
+			excess -= entries[n].size
 		}
-		if err := ctx.Err(); err != nil {
-			return left, err
+		if n == 0 {
+			return left, nil
 		}
-		if used, err := s.disk.lastUse(e.name); err == nil && !used.Equal(e.used) {
-			continue // Someone has used it since the listing.
-		}
-		if err := s.disk.remove(e.name); err != nil {
+		if err := s.evict(ctx, entries[:n], &left); err != nil {
 			return left, s.fault("delete", err)
 		}
+		entries = entries[n:]
+	}
+}
+
+// evict removes the objects that nobody has used since they were listed, and takes them off left.
+func (s *Store) evict(ctx context.Context, entries []entry, left *Usage) error {
+	var mu sync.Mutex
+	return files.Each(ctx, len(entries), func(ctx context.Context, i int) error {
+		e := entries[i]
+		used, err := s.medium.lastUse(ctx, e.name)
+		if err == nil {
+			if !used.Equal(e.used) {
+				return nil
+			}
+			err = s.medium.remove(ctx, e.name)
+		}
+		if files.IgnoreAbsence(err) != nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
 		left.Objects--
 		left.Bytes -= e.size
-	}
-	return left, nil
+		return nil
+	})
 }
 
 // sweep removes an area's files that have lain unused for longer than lapse, and returns the others.
 func (s *Store) sweep(ctx context.Context, a area, lapse time.Duration) ([]entry, error) {
-	entries, err := s.disk.list(ctx, a)
+	entries, err := s.medium.list(ctx, a)
 	if err != nil {
 		return nil, s.fault("list", err)
 	}
@@ -83,7 +106,7 @@ func (s *Store) sweep(ctx context.Context, a area, lapse time.Duration) ([]entry
 	for _, e := range entries {
 		if time.Since(e.used) <= lapse {
 			live = append(live, e)
-		} else if err := s.disk.remove(e.name); err != nil {
+		} else if err := s.medium.remove(ctx, e.name); err != nil {
 			return nil, s.fault("delete", err)
 		}
 	}

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"example.com/kinema/internal/files/filestest"
 )
 
 const objectSize = 100
@@ -34,7 +36,7 @@ func trimLeaves(t *testing.T, s *Store, limit int64, want ...int) {
 	must(t, err)
 	var got []int
 	for i := range 10 {
-		if _, err := s.disk.lastUse(objectName(KeyOf("k", i))); err == nil {
+		if _, err := s.medium.lastUse(t.Context(), objectName(KeyOf("k", i))); err == nil {
 			got = append(got, i)
 		}
 	}
@@ -77,18 +79,18 @@ func TestTrimSparesRunningJobs(t *testing.T) {
 func TestWhatADeadProcessLeftLapses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, temporary := fill(t, 1), temporaries.newName()
-		must(t, s.disk.write(holds.newName(), []byte(time.Now().Format(time.RFC3339Nano))))
-		must(t, s.disk.write(temporary))
+		must(t, s.medium.write(t.Context(), holds.newName(), []byte(time.Now().Format(time.RFC3339Nano))))
+		must(t, s.medium.write(t.Context(), temporary))
 		use(t, s, 0)
 		trimLeaves(t, s, 0, 0)
 		time.Sleep(holdLapse + time.Second)
 		trimLeaves(t, s, 0)
-		if _, err := s.disk.lastUse(temporary); err != nil {
+		if _, err := s.medium.lastUse(t.Context(), temporary); err != nil {
 			t.Error("a fresh temporary file was swept")
 		}
 		time.Sleep(temporaryLapse)
 		trimLeaves(t, s, 0)
-		if _, err := s.disk.lastUse(temporary); err == nil {
+		if _, err := s.medium.lastUse(t.Context(), temporary); err == nil {
 			t.Error("a stale temporary file was kept")
 		}
 	})
@@ -103,11 +105,11 @@ func TestTrimLeavesTheUsersFiles(t *testing.T) {
 		"../walk.mp4", "../objects/k/" + hex, "notes.txt", "objects/k/" + hex, "objects/k/walk.mp4",
 		"holds/notes.txt", "temporaries/draft.tmp",
 	} {
-		theirs = append(theirs, plant(t, s.disk.path(name), "theirs"))
+		theirs = append(theirs, filestest.Plant(t, locate(s, name), "theirs"))
 	}
 	elsewhere := t.TempDir()
-	theirs = append(theirs, plant(t, filepath.Join(elsewhere, hex+".kinema-object"), "theirs"))
-	if err := os.Symlink(elsewhere, s.disk.path("objects/linked")); err != nil {
+	theirs = append(theirs, filestest.Plant(t, filepath.Join(elsewhere, hex+".kinema-object"), "theirs"))
+	if err := os.Symlink(elsewhere, locate(s, "objects/linked")); err != nil {
 		t.Log("no links here:", err)
 	}
 	longAgo := time.Now().Add(-2 * temporaryLapse)

@@ -29,10 +29,19 @@ func Load[T any](ctx context.Context, location string, key Key) (value T, err er
 	return value, err
 }
 
-// Has reports whether [Load] would find the value, and marks it as used.
+// Contains reports whether [Load] would find the value, and marks it as used.
+func Contains(ctx context.Context, location string, key Key) (bool, error) {
+	s, err := Open(ctx, location)
+	if err != nil {
+		return false, err
+	}
+	return s.contains(ctx, key)
+}
+
+// Has is [Contains], but false after an error.
 func Has(ctx context.Context, location string, key Key) bool {
-	_, err := get(ctx, location, key)
-	return err == nil
+	found, _ := Contains(ctx, location, key)
+	return found
 }
 
 // Remove deletes a value, if it is there.

@@ -1,0 +1,5 @@
+package files
+
+const BlockSize = blockSize
+
+var StallTime = &stallTime

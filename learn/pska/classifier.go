@@ -8,11 +8,15 @@
 // [Plain] keeps z = 1, which is the ordinary SVM; [FitNeighbours] estimates z without labels,
 // for queries too; and [Train] learns z together with the SVM, as the paper does.
 //
-// To spread the work of [Train], call [Start] and then alternate [State.Propose], which is
-// independent for each sample, with [State.Step]. Both routes give the same state, bit for bit.
+// [Learn] runs that or one of the paper's baselines by name: feature selection, per-sample
+// suppression, or localised multiple-kernel learning.
+//
+// To spread the work, start one of the [Methods] and then alternate [Learner.Propose], which is
+// independent for each piece, with [Learner.Step]. Both routes give the same state, bit for bit.
 package pska
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -25,7 +29,7 @@ import (
 )
 
 // Version changes whenever the same problem would give another state or classifier.
-const Version = 1
+const Version = 2
 
 // Classifier is a trained kernel classifier. A matrix that its kind of adaptation does not use is empty.
 type Classifier struct {
@@ -40,6 +44,8 @@ type Classifier struct {
 	// (machine, row, column, z), in that order. If Shared, machine 0 stands for all of them.
 	Unreliable matrix.Dense `json:"unreliable,omitzero"`
 	Shared     bool         `json:"shared"`
+	// Suppressed says that those z multiply the entries themselves, and not their distances.
+	Suppressed bool `json:"suppressed,omitempty"`
 
 	// Z is the reliability of each entry of Rows, as estimated by [FitNeighbours].
 	Z matrix.Dense `json:"z,omitzero"`
@@ -48,16 +54,12 @@ type Classifier struct {
 	Limits matrix.Dense `json:"limits,omitzero"`
 	// References is how many of Rows, from the first, may be a query's neighbours.
 	References int `json:"references"`
-}
 
-// The columns of [Classifier.Unreliable].
-const (
-	entryMachine = iota
-	entryRow
-	entryColumn
-	entryZ
-	entryWidth
-)
+	// Selected has 1 for each column that feature selection kept, and 0 for the others. Rows has only the former.
+	Selected []float32 `json:"selected,omitzero"`
+	// Gate replaces Eq. 3 by a sum of kernels.
+	Gate *Gate `json:"gate,omitempty"`
+}
 
 // Plain returns the classifier of machines m, which were trained on the rows x with z = 1.
 func Plain(d kernel.Distance, gamma float64, x [][]float32, m *svm.Machines) *Classifier {
@@ -102,7 +104,7 @@ func collapse(x [][]float32, m *svm.Machines) *Classifier {
 }
 
 // Width returns the number of values in a query.
-func (c *Classifier) Width() int { return c.Rows.Cols }
+func (c *Classifier) Width() int { return cmp.Or(len(c.Selected), c.Rows.Cols) }
 
 // machineCount is the number of one-vs-all machines: two classes need only one.
 func machineCount(classes int) int {
@@ -120,6 +122,7 @@ func (c *Classifier) Check() error {
 			return errors.New("an array has the wrong size or holds a value that is not finite")
 		}
 	}
+	all := c.adaptations()
 	switch {
 	case !slices.Contains(kernel.Distances, c.Distance):
 		return fmt.Errorf("unknown distance %q", c.Distance)
@@ -131,52 +134,14 @@ func (c *Classifier) Check() error {
 		return errors.New("the coefficients do not match the classes and support vectors")
 	case len(m.Bias) != m.Coefficients.Rows || !matrix.Finite(m.Bias):
 		return errors.New("each machine needs one finite bias")
-	case c.Distance == kernel.Linear && (c.References != 0 || c.Unreliable.Rows > 0):
+	case c.Distance == kernel.Linear && len(all) > 0:
 		return errLinear
-	case c.References != 0 && c.Unreliable.Rows > 0:
+	case len(all) > 1:
 		return errors.New("there are two kinds of adaptation")
-	}
-	return errors.Join(c.checkNeighbours(), c.checkUnreliable())
-}
-
-func (c *Classifier) checkNeighbours() error {
-	if c.References == 0 && c.Z.Rows == 0 && c.Limits.Rows == 0 {
-		return nil
-	}
-	if c.References < 1 || c.References > c.Rows.Rows || c.Z.Rows != c.Rows.Rows || c.Z.Cols != c.Width() ||
-		c.Limits.Rows != limitRows || c.Limits.Cols != c.Width() {
-		return errors.New("the reliabilities or their limits do not match the support vectors")
-	}
-	if slices.Min(c.Z.Data) < 0 || slices.Max(c.Z.Data) > 1 || slices.Min(c.Limits.Data[c.Width():]) < 0 {
-		return errors.New("a reliability or its limit is out of range")
+	case len(all) == 1:
+		return all[0].check()
 	}
 	return nil
-}
-
-func (c *Classifier) checkUnreliable() error {
-	if c.Unreliable.Rows > 0 && c.Unreliable.Cols != entryWidth {
-		return fmt.Errorf("an unreliable entry has %d values, not %d", c.Unreliable.Cols, entryWidth)
-	}
-	isIndex := func(v float32, n int) bool { return v >= 0 && float64(v) < float64(n) && v == float32(int(v)) }
-	for k := range c.Unreliable.Rows {
-		e := c.Unreliable.Row(k)
-		if !isIndex(e[entryMachine], c.kernelCount()) || !isIndex(e[entryRow], c.Rows.Rows) ||
-			!isIndex(e[entryColumn], c.Width()) || e[entryZ] < 0 || e[entryZ] > 1 {
-			return fmt.Errorf("unreliable entry %d is out of range", k)
-		}
-		if k > 0 && slices.Compare(c.Unreliable.Row(k - 1)[:entryZ], e[:entryZ]) >= 0 {
-			return fmt.Errorf("unreliable entry %d is out of order", k)
-		}
-	}
-	return nil
-}
-
-// kernelCount is the number of different kernels that the machines use.
-func (c *Classifier) kernelCount() int {
-	if c.Shared || c.Unreliable.Rows == 0 {
-		return 1
-	}
-	return c.Machines.Coefficients.Rows
 }
 
 var errLinear = errors.New("adaptation needs a distance, which the linear kernel does not have")

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"example.com/kinema/internal/parallel"
-	"example.com/kinema/internal/simd"
-	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -22,8 +20,56 @@ func inBatches(ctx context.Context, n int, f func(from, to int)) error {
 	})
 }
 
+// A batchFunc fills a row of dst, which starts at zero, for each of the rows.
+type batchFunc func(dst matrix.Dense, rows [][]float32)
+
+// An adaptation is a classifier's way to use its reliabilities.
+type adaptation interface {
+	// check reports what is wrong with the fields that only it uses.
+	check() error
+	// decider does the work of [Classifier.Decide], and judge that of [Classifier.Reliabilities].
+	decider() batchFunc
+	judge() batchFunc
+}
+
+// adaptations returns those whose fields are set. A sound classifier has at most one.
+func (c *Classifier) adaptations() (all []adaptation) {
+	if c.Unreliable.Rows > 0 {
+		all = append(all, learned{c})
+	}
+	if c.References != 0 || c.Z.Rows > 0 || c.Limits.Rows > 0 {
+		all = append(all, estimated{c})
+	}
+	if len(c.Selected) > 0 {
+		all = append(all, selected{c})
+	}
+	if c.Gate != nil {
+		all = append(all, gated{c})
+	}
+	return all
+}
+
 // Decide returns the score of Eq. 1 for each query and class. A query's scores do not depend on the other queries.
 func (c *Classifier) Decide(ctx context.Context, queries [][]float32) (matrix.Dense, error) {
+	a := append(c.adaptations(), learned{c})[0] // a plain SVM has learned that z is 1
+	return c.each(ctx, queries, c.Machines.Classes, a.decider())
+}
+
+// Reliabilities returns the z of each entry of the rows, or an empty matrix if the classifier trusts everything.
+//
+// A row that equals one of Rows gets what training gave it: the least over the machines, if each has its own. Any other
+// gets what [Classifier.Decide] would use, which for margin and suppression is 1. Under a [Gate], an entry
+// gets its band's η, as a share of the row's largest.
+func (c *Classifier) Reliabilities(ctx context.Context, rows [][]float32) (matrix.Dense, error) {
+	all := c.adaptations()
+	if len(all) == 0 {
+		return matrix.Dense{}, nil
+	}
+	return c.each(ctx, rows, c.Width(), all[0].judge())
+}
+
+// each checks the queries, and returns the given number of results of f for each.
+func (c *Classifier) each(ctx context.Context, queries [][]float32, results int, f batchFunc) (matrix.Dense, error) {
 	for i, q := range queries {
 		if len(q) != c.Width() {
 			return matrix.Dense{}, fmt.Errorf("query %d has %d values, but the classifier takes %d", i+1, len(q), c.Width())
@@ -32,84 +78,16 @@ func (c *Classifier) Decide(ctx context.Context, queries [][]float32) (matrix.De
 			return matrix.Dense{}, fmt.Errorf("query %d holds NaN or infinity", i+1)
 		}
 	}
-	rows := c.Rows.RowViews()
-	corrections := c.corrections(rows)
-	var judge *estimator
-	var zRows [][]float32
-	if c.References > 0 {
-		judge, zRows = newEstimator(c.Distance, c.Limits, rows[:c.References]), c.Z.RowViews()
-	}
-	decisions := matrix.New(len(queries), c.Machines.Classes)
-	err := inBatches(ctx, len(queries), func(from, to int) {
-		batch := queries[from:to]
-		var zBatch [][]float32
-		if judge != nil {
-			batch = clamped(batch)
-			z := matrix.New(len(batch), c.Width())
-			judge.residuals(z, batch, nil)
-			judge.trust(z)
-			zBatch = z.RowViews()
-		}
-		sums := matrix.New(len(batch), len(rows))
-		kernel.Block(sums, c.Distance, batch, rows, zBatch, zRows)
-		c.score(decisions.Slice(from, to), sums, batch, corrections)
-	})
-	return decisions, err
+	all := matrix.New(len(queries), results)
+	return all, inBatches(ctx, len(queries), func(from, to int) { f(all.Slice(from, to), queries[from:to]) })
 }
 
-// clamped returns a copy of rows whose distances cannot overflow, since 0·∞ would spoil a whole sum.
-func clamped(rows [][]float32) [][]float32 {
-	const most = 1e15
-	copied := copyRows(rows, spread(len(rows), len(rows)))
-	for k, v := range copied.Data {
-		if v > most || v < -most {
-			copied.Data[k] = max(-most, min(most, v))
+// find returns which of Rows equals row, or −1.
+func (c *Classifier) find(row []float32) int {
+	for i := range c.Rows.Rows {
+		if slices.Equal(row, c.Rows.Row(i)) {
+			return i
 		}
 	}
-	return copied.RowViews()
-}
-
-// score turns the sums of a batch of queries into their decisions, and overwrites the sums.
-func (c *Classifier) score(dst, sums matrix.Dense, queries [][]float32, corrections []correction) {
-	if len(corrections) > 1 {
-		values := make([]float32, sums.Cols)
-		for machine := range corrections {
-			for q, query := range queries {
-				copy(values, sums.Row(q))
-				corrections[machine].apply(values, query)
-				kernel.Exp(values, values, c.Gamma)
-				dst.Row(q)[machine] = simd.Dot(values, c.Machines.Coefficients.Row(machine)) + c.Machines.Bias[machine]
-			}
-		}
-		return
-	}
-	if len(corrections) == 1 {
-		for q, query := range queries {
-			corrections[0].apply(sums.Row(q), query)
-		}
-	}
-	if c.Distance != kernel.Linear {
-		kernel.Exp(sums.Data, sums.Data, c.Gamma)
-	}
-	copy(dst.Data, c.Machines.Decide(sums).Data)
-}
-
-// corrections unpacks Unreliable, and returns nil if it is empty.
-func (c *Classifier) corrections(rows [][]float32) []correction {
-	if c.Unreliable.Rows == 0 {
-		return nil
-	}
-	all, rest := make([]correction, c.kernelCount()), c.Unreliable.Data
-	for machine := range all {
-		var drops sparse
-		for i := range rows {
-			for len(rest) > 0 && slices.Equal(rest[:entryColumn], []float32{float32(machine), float32(i)}) {
-				drops.Entries.add(int32(rest[entryColumn]), 1-rest[entryZ])
-				rest = rest[entryWidth:]
-			}
-			drops.appendRow(Drops{})
-		}
-		all[machine] = newCorrection(c.Distance, rows, drops)
-	}
-	return all
+	return -1
 }

@@ -1,7 +1,9 @@
 package pska
 
 import (
+	"errors"
 	"math"
+	"slices"
 
 	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/kernel"
@@ -81,4 +83,62 @@ func (e *estimator) trust(residuals matrix.Dense) {
 			}
 		}
 	}
+}
+
+// estimated is the [adaptation] of [Classifier.Z], whose queries are judged by their neighbours.
+type estimated struct{ *Classifier }
+
+func (c estimated) check() error {
+	if c.References < 1 || c.References > c.Rows.Rows || c.Z.Rows != c.Rows.Rows || c.Z.Cols != c.Width() ||
+		c.Limits.Rows != limitRows || c.Limits.Cols != c.Width() {
+		return errors.New("the reliabilities or their limits do not match the support vectors")
+	}
+	if slices.Min(c.Z.Data) < 0 || slices.Max(c.Z.Data) > 1 || slices.Min(c.Limits.Data[c.Width():]) < 0 {
+		return errors.New("a reliability or its limit is out of range")
+	}
+	return nil
+}
+
+// estimate returns the function that gives queries their z.
+func (c estimated) estimate() batchFunc {
+	e := newEstimator(c.Distance, c.Limits, c.Rows.RowViews()[:c.References])
+	return func(z matrix.Dense, queries [][]float32) {
+		e.residuals(z, queries, nil)
+		e.trust(z)
+	}
+}
+
+func (c estimated) decider() batchFunc {
+	estimate, rows, zRows := c.estimate(), c.Rows.RowViews(), c.Z.RowViews()
+	return func(dst matrix.Dense, queries [][]float32) {
+		queries = clamped(queries)
+		z, sums := matrix.New(len(queries), c.Width()), matrix.New(len(queries), len(rows))
+		estimate(z, queries)
+		kernel.Block(sums, c.Distance, queries, rows, z.RowViews(), zRows)
+		learned(c).score(dst, sums, queries, nil)
+	}
+}
+
+func (c estimated) judge() batchFunc {
+	estimate := c.estimate()
+	return func(z matrix.Dense, rows [][]float32) {
+		estimate(z, clamped(rows))
+		for k, row := range rows {
+			if i := c.find(row); i >= 0 {
+				copy(z.Row(k), c.Z.Row(i))
+			}
+		}
+	}
+}
+
+// clamped returns a copy of rows whose distances cannot overflow, since 0·∞ would spoil a whole sum.
+func clamped(rows [][]float32) [][]float32 {
+	const most = 1e15
+	copied := copyRows(rows, spread(len(rows), len(rows)))
+	for k, v := range copied.Data {
+		if v > most || v < -most {
+			copied.Data[k] = max(-most, min(most, v))
+		}
+	}
+	return copied.RowViews()
 }

@@ -23,6 +23,15 @@ func copyRows(x [][]float32, rows []int) matrix.Dense {
 	return m
 }
 
+// copyColumns returns a copy of the given columns of x.
+func copyColumns(x [][]float32, columns []int32) matrix.Dense {
+	m := matrix.New(len(x), len(columns))
+	for i, row := range x {
+		gather(m.Row(i), row, columns)
+	}
+	return m
+}
+
 // spread returns at most limit of the numbers below n, evenly spaced and in order.
 func spread(n, limit int) []int {
 	picks := make([]int, min(n, limit))

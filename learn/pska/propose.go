@@ -20,10 +20,12 @@ const (
 	priceSamples = 24
 )
 
-// Proposal is where one sample would move its z if all else stayed as it is.
+// Proposal is what the search of one piece found.
 type Proposal struct {
-	// Drops has one vector for each machine, or one for all if z is shared.
+	// Drops is where a sample would move its z if all else stayed as it is: one vector for each machine, or one for all if z is shared.
 	Drops []Drops
+	// Slopes is the piece's part of a gradient, for the methods that follow one.
+	Slopes []float32
 }
 
 // index is what proposals need of one kernel, worked out once a round.

@@ -18,6 +18,13 @@ func (d *Drops) add(at int32, by float32) {
 	}
 }
 
+// lower brings each of z down to 1 − u.
+func (d Drops) lower(z []float32) {
+	for k, l := range d.At {
+		z[l] = min(z[l], 1-d.By[k])
+	}
+}
+
 // toward returns the vector that lies the given fraction of the way from d to goal.
 func (d Drops) toward(goal Drops, fraction float32) Drops {
 	var mixed Drops
@@ -97,6 +104,7 @@ type correction struct {
 	distance kernel.Distance
 	drops    sparse
 	values   []float32 // of the rows, at each entry of drops
+	suppress bool      // z multiplies the values, and not their distances
 }
 
 func newCorrection(d kernel.Distance, x [][]float32, drops sparse) correction {
@@ -108,7 +116,7 @@ func newCorrection(d kernel.Distance, x [][]float32, drops sparse) correction {
 	return c
 }
 
-// apply subtracts Σₗ u_jl·d(query_l, x_jl) from each sums[j].
+// apply subtracts Σₗ u_jl·d(query_l, x_jl) from each sums[j], or under suppression changes those terms to d(query_l, z_jl·x_jl).
 func (c *correction) apply(sums, query []float32) {
 	var terms []float32
 	for j := range sums {
@@ -121,8 +129,13 @@ func (c *correction) apply(sums, query []float32) {
 		}
 		terms = terms[:to-from]
 		gather(terms, query, c.drops.Entries.At[from:to])
-		kernel.Terms(terms, c.distance, terms, c.values[from:to])
-		sums[j] = max(0, sums[j]-simd.Dot(terms, c.drops.Entries.By[from:to]))
+		values, by := c.values[from:to], c.drops.Entries.By[from:to]
+		if c.suppress {
+			sums[j] = max(0, sums[j]+suppressedChange(c.distance, terms, values, by))
+			continue
+		}
+		kernel.Terms(terms, c.distance, terms, values)
+		sums[j] = max(0, sums[j]-simd.Dot(terms, by))
 	}
 }
 
@@ -136,23 +149,28 @@ func termsAgainst(dst []float32, d kernel.Distance, value float32, column []floa
 // z_il·z_jl = 1 − u_il(1 − u_jl/2) − u_jl(1 − u_il/2), they are the plain sums less C + Cᵀ, where
 // C_ij = Σₗ u_il(1 − u_jl/2)·d(x_il, x_jl) needs only the entries that have moved.
 func (p *Problem) adaptedSums(dst matrix.Dense, d kernel.Distance, drops *sparse) {
-	clear(dst.Data)
-	byColumn := drops.transpose(p.width())
-	terms, halved := make([]float32, dst.Cols), make([]float32, dst.Cols)
-	for l := range byColumn.Ends {
-		moved := byColumn.row(l)
-		if len(moved.At) == 0 {
-			continue
-		}
-		column := p.column(int32(l))
-		simd.Affine(halved, 0, column, 1)
+	terms := make([]float32, dst.Cols)
+	p.correctedSums(dst, drops, func(column []float32, moved Drops, shares []float32) {
 		for k, j := range moved.At {
-			halved[j] -= moved.By[k] / 2
+			shares[j] -= moved.By[k] / 2
 		}
 		for k, i := range moved.At {
 			termsAgainst(terms, d, column[i], column)
-			simd.Mul(terms, terms, halved)
+			simd.Mul(terms, terms, shares)
 			simd.Axpy(dst.Row(int(i)), moved.By[k], terms)
+		}
+	})
+}
+
+// correctedSums sets dst to the plain sums less C + Cᵀ. It calls add for each column with
+// entries that have moved, to add that column's part of C to dst. The shares are all 1, for add to change.
+func (p *Problem) correctedSums(dst matrix.Dense, drops *sparse, add func(column []float32, moved Drops, shares []float32)) {
+	clear(dst.Data)
+	byColumn, shares := drops.transpose(p.width()), make([]float32, dst.Cols)
+	for l := range byColumn.Ends {
+		if moved := byColumn.row(l); len(moved.At) > 0 {
+			simd.Affine(shares, 0, shares, 1)
+			add(p.column(int32(l)), moved, shares)
 		}
 	}
 	plain := matrix.New(1, dst.Cols)

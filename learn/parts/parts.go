@@ -1,5 +1,5 @@
 // Package parts is the hidden part model of Wang and Mori (CVPR 2009, Sec. 3.2), as a
-// [latent.Structure]: salient patches of an image each take a hidden part label, and a tree joins them.
+// [latent.Summable]: salient patches of an image each take a hidden part label, and a tree joins them.
 //
 // Of Eq. 1's four potentials, the root filter w₀ is the solver's. The latent weights are, in order:
 //
@@ -11,11 +11,9 @@ package parts
 
 import (
 	"errors"
-	"sync"
 
 	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/latent"
-	"example.com/kinema/learn/matrix"
 )
 
 // Model is the part model's shape. It holds no weights.
@@ -142,46 +140,4 @@ func (f *Frame) Add(v []float32, y int, h latent.Labelling, a float32) {
 			v[pair+parent*m.Labels+z] += unit / 2
 		}
 	}
-}
-
-var scratch = sync.Pool{New: func() any { return new(workspace) }}
-
-type workspace struct {
-	values []float32
-	rows   [][]float32
-}
-
-// Argmax implements [latent.Structure].
-func (f *Frame) Argmax(v []float32, y int) (latent.Labelling, float32) {
-	m := f.model
-	location, prior, pair := m.offsets(y)
-	patches, tree := f.proposal(y)
-	size := m.patchSize()
-
-	s := scratch.Get().(*workspace)
-	defer scratch.Put(s)
-	if need := m.Patches * (size + m.Labels); len(s.values) < need {
-		s.values = make([]float32, need)
-	}
-	s.rows = s.rows[:0]
-	for j, p := range patches {
-		s.rows = append(s.rows, s.values[j*size:][:size])
-		f.copyPatch(s.rows[j], p)
-	}
-	for z := range m.Labels {
-		s.rows = append(s.rows, v[z*size:])
-	}
-	unary := matrix.Dense{Rows: m.Patches, Cols: m.Labels, Data: s.values[m.Patches*size:][:m.Patches*m.Labels]}
-	simd.DotBlock(unary.Data, s.rows[:m.Patches], s.rows[m.Patches:], size)
-
-	// Scores are in units of Indicator here, so that the pair weights serve as they are.
-	for j, p := range patches {
-		ratio := p.gain * m.Appearance / m.Indicator
-		scores, here := unary.Data[j*m.Labels:][:m.Labels], v[location+int(p.bin)*m.Labels:][:m.Labels]
-		for z, usual := range v[prior:][:m.Labels] {
-			scores[z] = ratio*scores[z] + here[z] + usual
-		}
-	}
-	h, score := tree.Viterbi(unary, matrix.Dense{Rows: m.Labels, Cols: m.Labels, Data: v[pair:][:m.Labels*m.Labels]})
-	return h, m.Indicator * score
 }

@@ -22,7 +22,7 @@ linters:
     errcheck:
       exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
     # Imports point down: launch, pipelines, transforms, model, features, learn, internal.
-    # internal/bench stands beside launch.
+    # internal/bench stands beside launch, and internal/report beside transforms.
     depguard:
       rules:
         below-launch:
@@ -58,7 +58,7 @@ linters:
             - { pkg: os, desc: learn does no I/O }
             - { pkg: github.com/apache/beam, desc: learn knows nothing of Beam }
         internal:
-          files: ["**/internal/**", "!**/internal/bench/**"]
+          files: ["**/internal/**", "!**/internal/bench/**", "!**/internal/report/**"]
           deny:
             - { pkg: example.com/kinema/pipelines, desc: imports point down }
             - { pkg: example.com/kinema/transforms, desc: imports point down }
@@ -66,6 +66,12 @@ linters:
             - { pkg: example.com/kinema/features, desc: imports point down }
             - { pkg: example.com/kinema/learn, desc: imports point down }
             - { pkg: github.com/apache/beam, desc: internal knows nothing of Beam }
+        report:
+          files: ["**/internal/report/**"]
+          deny:
+            - { pkg: example.com/kinema/pipelines, desc: imports point down }
+            - { pkg: example.com/kinema/transforms, desc: imports point down }
+            - { pkg: github.com/apache/beam, desc: the report knows nothing of Beam }
         launch:
           files: ["**/launch/**"]
           list-mode: lax

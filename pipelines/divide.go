@@ -8,7 +8,6 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/table"
 	"example.com/kinema/model"
-	"example.com/kinema/transforms/extract"
 )
 
 // divide reads the data and settles which rows are for what. It refuses, before
@@ -95,13 +94,12 @@ func (t *trainer) replaceTest(request Training, train []dataset.Row) (err error)
 // sift leaves out the training rows that cannot be opened, are of the wrong kind, or are copies of a test row.
 // Training rows that are copies of each other join one group.
 func (t *trainer) sift(ctx context.Context, train []dataset.Row) (kept []dataset.Row, err error) {
-	clips, err := t.extract(ctx, "", slices.Concat(train, t.test), nil, extract.Identify)
-	if err != nil {
+	if err := t.identify(ctx, slices.Concat(train, t.test)); err != nil {
 		return nil, err
 	}
 	tested := map[string]string{}
-	for _, c := range clips[len(train):] {
-		tested[c.Key] = c.Name
+	for _, row := range t.test {
+		tested[t.identity(row).Key] = row.Name
 	}
 	groupOf, joined := map[string]string{}, map[string]string{}
 	leader := func(group string) string {
@@ -111,7 +109,8 @@ func (t *trainer) sift(ctx context.Context, train []dataset.Row) (kept []dataset
 		return group
 	}
 	var bad []Skipped
-	for _, c := range clips[:len(train)] {
+	for _, row := range train {
+		c := clip{row, t.identity(row)}
 		if err := t.data.input.Accepts(c.Path); err != nil && c.Fault == "" {
 			c.Fault = err.Error()
 		} else if name, copied := tested[c.Key]; copied && c.Fault == "" {

@@ -1,20 +1,25 @@
 package pipelines
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 
-	"example.com/kinema/internal/store"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/model"
 )
 
 // MetricsName is the name of the file, in a run's folder, that holds its [Metrics].
 const MetricsName = "metrics.json"
+
+// unfinishedName marks a folder whose files are being written, so that a run which was killed then may be repeated.
+const unfinishedName = ".kinema-unfinished"
+
+// runFiles are all that a run's folder may be given.
+var runFiles = []string{model.FileName, MetricsName, recordName}
 
 // ErrOccupied means that training would replace a run's files, and was not asked to.
 var ErrOccupied = errors.New("already exists")
@@ -25,44 +30,95 @@ type runFolder struct {
 	force bool
 }
 
-// check finds out, before the work and again after it, whether the results may and can be written. It leaves nothing behind.
-func (r runFolder) check() error {
-	if err := store.CheckLocal(r.path); err != nil {
-		return err
-	}
-	for _, name := range []string{model.FileName, MetricsName} {
-		path := filepath.Join(r.path, name)
-		if _, err := os.Lstat(path); err == nil && !r.force {
-			return fmt.Errorf("%s %w", path, ErrOccupied)
-		}
-	}
-	nearest := r.path
-	for _, err := os.Stat(nearest); errors.Is(err, fs.ErrNotExist) && nearest != filepath.Dir(nearest); _, err = os.Stat(nearest) {
-		nearest = filepath.Dir(nearest)
-	}
-	probe, err := os.CreateTemp(nearest, ".kinema-*")
-	if err != nil {
-		return fmt.Errorf("%s: the run cannot be written there: %w", r.path, errors.Unwrap(err))
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+// An output is one of a run's files.
+type output struct {
+	name  string
+	write func(io.Writer) error
 }
 
-func (r runFolder) write(m *model.Model, metrics *Metrics) error {
-	if err := r.check(); err != nil {
+func jsonOutput(name string, value any) output {
+	return output{name, func(w io.Writer) error { return WriteJSON(w, value) }}
+}
+
+// exists is false, with no error, only if nothing is at the location.
+func exists(ctx context.Context, location string) (bool, error) {
+	_, err := files.Stat(ctx, location)
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// checkFree returns an error if the results would replace something that they may not.
+func (r runFolder) checkFree(ctx context.Context) error {
+	if unfinished, err := exists(ctx, files.Join(r.path, unfinishedName)); unfinished || r.force || err != nil {
+		return r.unwritable(err)
+	}
+	for _, name := range runFiles {
+		if found, err := exists(ctx, files.Join(r.path, name)); found {
+			return fmt.Errorf("%s %w", files.Join(r.path, name), ErrOccupied)
+		} else if err != nil {
+			return r.unwritable(err)
+		}
+	}
+	return nil
+}
+
+// check finds out, before the work, whether the results may and can be written. It leaves nothing behind.
+func (r runFolder) check(ctx context.Context) error {
+	if err := r.checkFree(ctx); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(r.path, 0o777); err != nil {
+	nearest := r.path // a bucket has no folders to make
+	for !files.Remote(nearest) && nearest != files.Dir(nearest) {
+		if found, _ := exists(ctx, nearest); found {
+			break
+		}
+		nearest = files.Dir(nearest)
+	}
+	probe := files.Join(nearest, ".kinema-probe")
+	if err := files.Write(ctx, probe, func(io.Writer) error { return nil }); err != nil {
+		return r.unwritable(err)
+	}
+	return files.Remove(ctx, probe)
+}
+
+// unwritable words a failure in terms of the folder, and is nil if err is.
+func (r runFolder) unwritable(err error) error {
+	if err == nil {
+		return nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	} else if cause := errors.Unwrap(err); cause != nil {
+		err = cause
+	}
+	return fmt.Errorf("%s: the run cannot be written there: %w", r.path, err)
+}
+
+// write replaces the run's files. The model is there throughout, old or new, and never beside another's figures.
+func (r runFolder) write(ctx context.Context, m *model.Model, others ...output) error {
+	if err := r.checkFree(ctx); err != nil {
 		return err
 	}
-	// The old figures go first, so that they never stand beside the new model.
-	figures := filepath.Join(r.path, MetricsName)
-	if err := os.Remove(figures); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := files.MakeFolder(ctx, r.path); err != nil {
 		return err
 	}
-	if err := m.Save(filepath.Join(r.path, model.FileName)); err != nil {
+	marker := files.Join(r.path, unfinishedName)
+	if err := files.Write(ctx, marker, func(io.Writer) error { return nil }); err != nil {
 		return err
 	}
-	return store.WriteFile(figures, func(w io.Writer) error { return WriteJSON(w, metrics) })
+	for _, name := range runFiles[1:] {
+		if err := files.Remove(ctx, files.Join(r.path, name)); err != nil {
+			return err
+		}
+	}
+	for _, o := range append([]output{{model.FileName, m.Write}}, others...) {
+		if err := files.Write(ctx, files.Join(r.path, o.name), o.write); err != nil {
+			return err
+		}
+	}
+	return files.Remove(ctx, marker)
 }
 
 // WriteJSON writes [Metrics] or [Scores] as metrics.json has them.

@@ -10,6 +10,7 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
+	"example.com/kinema/transforms/extract"
 )
 
 // Training is a request to train a model.
@@ -72,7 +73,7 @@ func Train(ctx context.Context, request Training, e Execution) (*Metrics, error)
 		return nil, err
 	}
 	out := runFolder{request.Out, request.Force}
-	if err := out.check(); err != nil {
+	if err := out.check(ctx); err != nil {
 		return nil, err
 	}
 	metrics := &Metrics{Choices: []string{}, Skipped: []Skipped{}}
@@ -85,7 +86,7 @@ func Train(ctx context.Context, request Training, e Execution) (*Metrics, error)
 		if err != nil {
 			return err
 		}
-		return out.write(m, metrics)
+		return t.write(ctx, request, m)
 	})
 	if err != nil {
 		return nil, err
@@ -104,6 +105,23 @@ type trainer struct {
 	// The training rows are fit and held. Every choice is made on fit, whose order makes any prefix a fair
 	// sample. Held is empty unless test is: it is then scored for an estimate, and joins only the final fit.
 	fit, held, test []dataset.Row
+	identities      map[stretch]extract.Features
+
+	// trained is what the final model was trained on, in the order of fit and held.
+	trained []clip
+}
+
+// write fills the run's folder.
+func (t *trainer) write(ctx context.Context, request Training, m *model.Model, outputs ...output) error {
+	outputs = append(outputs, jsonOutput(MetricsName, t.metrics))
+	if t.data.input != model.Rows {
+		r, err := t.record(request.Data.Boxes)
+		if err != nil {
+			return err
+		}
+		outputs = append(outputs, jsonOutput(recordName, r))
+	}
+	return runFolder{request.Out, request.Force}.write(ctx, m, outputs...)
 }
 
 // A result is what a family trained.
@@ -174,7 +192,8 @@ func (t *trainer) sort(clips []clip) (e extracted, err error) {
 // adopt records that the model is trained on these clips.
 func (t *trainer) adopt(e extracted) {
 	t.leaveOut(e.skipped)
-	t.metrics.TrainingRows = len(e.fit) + len(e.held)
+	t.trained = slices.Concat(e.fit, e.held)
+	t.metrics.TrainingRows = len(t.trained)
 	var lost []string
 	for _, s := range t.metrics.Skipped {
 		if !slices.Contains(e.classes, s.Label) && !slices.Contains(lost, s.Label) {

@@ -10,6 +10,8 @@ type snapshot struct {
 	Report  Report
 	Options Options
 	Weights Weights
+	IDs     []uint64
+	Resumed bool
 
 	Sizes                 []int32 // of each working set
 	Classes, Idle, Length []int32 // of each constraint
@@ -19,7 +21,7 @@ type snapshot struct {
 
 // MarshalBinary returns the whole state, from which training goes on exactly as it would have.
 func (s *State) MarshalBinary() ([]byte, error) {
-	flat := snapshot{Report: s.Report, Options: s.Options, Weights: s.Weights}
+	flat := snapshot{Report: s.Report, Options: s.Options, Weights: s.Weights, IDs: s.ids, Resumed: s.resumed}
 	for _, set := range s.sets {
 		flat.Sizes = append(flat.Sizes, int32(len(set)))
 		for _, c := range set {
@@ -46,7 +48,7 @@ func (s *State) UnmarshalBinary(data []byte) error {
 		all[k] = constraint{class: int(flat.Classes[k]), labelling: flat.Labels[:n:n], alpha: flat.Alphas[k], idle: int(flat.Idle[k])}
 		flat.Labels = flat.Labels[n:]
 	}
-	*s = State{Report: flat.Report, Options: flat.Options, Weights: flat.Weights, sets: make([]workingSet, len(flat.Sizes))}
+	*s = State{Report: flat.Report, Options: flat.Options, Weights: flat.Weights, ids: flat.IDs, resumed: flat.Resumed, sets: make([]workingSet, len(flat.Sizes))}
 	for i, n := range flat.Sizes {
 		s.sets[i], all = all[:n:n], all[n:]
 	}

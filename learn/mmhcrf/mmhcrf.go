@@ -26,6 +26,8 @@ type Example struct {
 	Hidden latent.Structure
 	// Class is the true class, from 0. Prediction ignores it.
 	Class int
+	// ID tells [State.Resume] which examples it has seen. Those with the same ID have the same features. Zero means unknown.
+	ID uint64
 }
 
 func (x *Example) rootDot(w []float32) float32 {

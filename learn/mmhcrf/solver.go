@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes whenever the same problem would lead to other states.
-const Version = 1
+const Version = 2
 
 // Options configures the solver. The zero value works.
 type Options struct {
@@ -87,7 +87,10 @@ type State struct {
 	// Weights are those to search with next or, once the solver has stopped, the result.
 	Weights Weights
 
-	sets []workingSet
+	// Each example has a working set and an ID. They outlast the solver's end, for [State.Resume].
+	sets    []workingSet
+	ids     []uint64
+	resumed bool
 }
 
 // Start returns the state before the first round. The weights give the problem's shape, and
@@ -145,7 +148,7 @@ func (s *State) Step(ctx context.Context, examples []Example, found []Finding) e
 	if s.Status != Running {
 		return nil
 	}
-	if len(found) != len(examples) || s.Rounds > 0 && len(s.sets) != len(examples) {
+	if len(found) != len(examples) || len(s.sets) > 0 && len(s.sets) != len(examples) {
 		return errors.New("the examples are not those that were searched")
 	}
 	for i, f := range found {
@@ -154,11 +157,11 @@ func (s *State) Step(ctx context.Context, examples []Example, found []Finding) e
 		}
 	}
 	s.Rounds++
-	if s.Rounds == 1 {
+	if len(s.sets) == 0 {
 		if err := s.check(examples); err != nil {
 			return err
 		}
-		s.begin(found)
+		s.begin(examples, found)
 	} else if s.assess(examples, found); s.Status != Running {
 		return nil
 	}
@@ -166,11 +169,12 @@ func (s *State) Step(ctx context.Context, examples []Example, found []Finding) e
 }
 
 // begin starts from w = 0, where every constraint is violated.
-func (s *State) begin(found []Finding) {
+func (s *State) begin(examples []Example, found []Finding) {
 	clear(s.Weights.Root.Data)
 	clear(s.Weights.Latent)
-	s.sets = make([]workingSet, len(found))
+	s.sets, s.ids = make([]workingSet, len(found)), make([]uint64, len(found))
 	for i, f := range found {
+		s.ids[i] = examples[i].ID
 		s.sets[i] = workingSet{{class: f.Truth.Class, labelling: f.Truth.Labelling, alpha: s.Options.Cost}}
 		s.sets[i].extend(f.Rivals, float32(math.Inf(-1)))
 	}
@@ -197,7 +201,7 @@ func (s *State) assess(examples []Example, found []Finding) {
 	}
 
 	// The outer loop ends when labelling again would change nothing, or last time gained too little.
-	solved, settled := s.Gap <= o.Tolerance, objective >= primal
+	solved, settled := s.Gap <= o.Tolerance, objective >= primal || s.resumed
 	if n := len(s.Outer); n > 0 && s.Outer[n-1].Objective-objective <= o.Tolerance*objective {
 		settled = true
 	}
@@ -212,7 +216,6 @@ func (s *State) assess(examples []Example, found []Finding) {
 	}
 	if s.Status != Running {
 		w.scale(float32(multiple))
-		s.sets = nil
 		return
 	}
 	for i, f := range found {

@@ -32,7 +32,9 @@ func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) 
 		return nil, fmt.Errorf("%s holds %s; scale is for tables, and encoding for clips and images", t.data.Source, input)
 	case s.Adaptation == model.Margin && len(t.fit)+len(t.held) > pska.MaxRows:
 		return nil, fmt.Errorf("%s has more than the %d training rows that the adaptation margin can take", t.data.Source, pska.MaxRows)
-	case parts:
+	case t.inherited != nil && t.inherited.model.Vectors != nil:
+		return t.kernelFamily, nil
+	case parts || t.inherited != nil:
 		return t.partFamily, nil
 	case input != model.Clips && !s.NeedsKernel():
 		t.choose("the kernel family, because the data is %s", input)
@@ -107,7 +109,7 @@ func (t *trainer) validateRoot(ctx context.Context, clips []clip, folds [][]int)
 		return 0, nil
 	}
 	t.Monitor.Begin("trial of mmhcrf", "rounds", 0)
-	if _, err := t.fitFrames(ctx, models, sets); err != nil {
+	if _, err := t.fitFrames(ctx, models, sets, ""); err != nil {
 		return 0, err
 	}
 	for f, m := range models {

@@ -22,6 +22,12 @@ type Data struct {
 	Boxes string
 }
 
+// The groupings of data that names no groups.
+const (
+	byRow  = "row"
+	byFile = "source file"
+)
+
 // A source is loaded data.
 type source struct {
 	*dataset.Set
@@ -63,7 +69,7 @@ func (s *source) loadTable(location string, like *table.Columns) (err error) {
 	if s.table.Labels == nil {
 		return fmt.Errorf("%s: it has no labels", location)
 	}
-	s.Set = &dataset.Set{Source: location, Grouping: "row", Notes: s.table.Notes}
+	s.Set = &dataset.Set{Source: location, Grouping: byRow, Notes: s.table.Notes}
 	if s.table.Groups != nil {
 		s.Grouping = "the group column"
 	}

@@ -10,15 +10,20 @@ import (
 	"example.com/kinema/model"
 )
 
-// divide reads the data and settles which rows are for what. It refuses, before
-// any real work, what cannot be trained on or would inflate a score.
-func (t *trainer) divide(ctx context.Context, request Training) (err error) {
+// read loads the data.
+func (t *trainer) read(request Training) (err error) {
 	if t.data, err = t.load(request.Data.Location, request.Data.Options, nil); err != nil {
 		return err
 	}
 	if t.data.input == model.Rows && (request.Data.Boxes != "" || request.Data.GroupPattern != "" || t.settings.Mirror != nil) {
 		return fmt.Errorf("%s is a feature table, which takes no boxes, mirroring or group pattern; give its groups in a column", t.data.Source)
 	}
+	return nil
+}
+
+// divide settles which rows are for fitting and which for testing. It refuses, before
+// any real work, what cannot be trained on or would inflate a score.
+func (t *trainer) divide(ctx context.Context, request Training) (err error) {
 	var train []dataset.Row
 	train, t.test = t.data.Split()
 	if t.testData = t.data; request.Test != "" {
@@ -45,11 +50,16 @@ func (t *trainer) divide(ctx context.Context, request Training) (err error) {
 		}
 		t.settleMirror(classes)
 	}
-	if len(t.test) == 0 {
-		train, t.held = dataset.HoldOut(train, t.settings.Seed)
-	}
-	t.fit, t.held = t.shuffled(train), t.shuffled(t.held)
+	t.fit = t.shuffled(train)
 	return nil
+}
+
+// holdForEstimate sets some groups aside, if there are no test rows.
+func (t *trainer) holdForEstimate() {
+	if len(t.test) == 0 {
+		fit, held := dataset.HoldOut(t.fit, t.settings.Seed)
+		t.fit, t.held = t.shuffled(fit), t.shuffled(held)
+	}
 }
 
 func (t *trainer) shuffled(rows []dataset.Row) []dataset.Row {

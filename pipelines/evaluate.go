@@ -39,7 +39,11 @@ func Evaluate(ctx context.Context, location string, data Data, e Execution) (sco
 		if !rows[0].Test {
 			which = "all rows"
 		}
-		what, err := d.featuresFor(ctx, m, from, rows, data.Boxes)
+		boxes, err := d.loadBoxes(data.Boxes, rows)
+		if err != nil {
+			return err
+		}
+		what, err := d.featuresFor(ctx, m, from, rows, boxes)
 		if err != nil {
 			return err
 		}
@@ -52,17 +56,13 @@ func Evaluate(ctx context.Context, location string, data Data, e Execution) (sco
 }
 
 // featuresFor gets the features that a model needs of some rows.
-func (d *driver) featuresFor(ctx context.Context, m *model.Model, from *source, rows []dataset.Row, boxesFile string) (scoring, error) {
+func (d *driver) featuresFor(ctx context.Context, m *model.Model, from *source, rows []dataset.Row, boxes dataset.Boxes) (scoring, error) {
 	if from.input == model.Rows {
 		return d.stageRows(ctx, from, rows)
 	}
 	if m.Vectors != nil {
 		clips, err := d.encode(ctx, m.Vectors.Encoding, rows)
 		return scoringOf(clips), err
-	}
-	boxes, err := d.loadBoxes(boxesFile, rows)
-	if err != nil {
-		return scoring{}, err
 	}
 	clips, err := d.extract(ctx, "motion", rows, boxes, extract.Motion)
 	return scoringOf(clips), err

@@ -71,6 +71,7 @@ func (t *trainer) trial(v *vectors, s sums, c Candidate, costs ...float64) *solv
 // fitMachines trains the chosen candidate on every training row and, if some are held, on the others.
 func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (result, error) {
 	t.adopt(v.extracted)
+	t.chosen = best.Candidate
 	s := t.settings
 	s.Distance, s.Gamma, s.Cost, s.Adaptation, s.Lambda = best.Distance, best.Gamma, best.Cost, best.Adaptation, best.Lambda
 	if s.Method = model.PSKA; s.Adaptation == model.None {
@@ -107,6 +108,11 @@ func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows,
 	}
 	s := prepared[c.measure()]
 	trial := t.trial(v, s, c, c.Cost)
+	if t.inherited.warm(v.classes) {
+		if trial.From, err = handOver(ctx, t.driver, t.inherited.machines(v.fit)); err != nil {
+			return nil, err
+		}
+	}
 	t.Monitor.Begin("svm", "rounds", 0)
 	solutions, err := solveAll(ctx, t.driver, []*solve.Trial{trial})
 	if err != nil {
@@ -117,6 +123,7 @@ func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows,
 		if end.state.Adapting != nil {
 			solved.Objectives = end.state.Adapting.Objectives
 		}
+		t.solved.Machines = end.state.Machines
 		t.report(solved)
 	} else {
 		t.Monitor.End("trained again without the held-out groups")

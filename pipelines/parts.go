@@ -31,28 +31,40 @@ func (t *trainer) partFamily(ctx context.Context) (r result, err error) {
 	for range sets {
 		r.models = append(r.models, &model.Model{Classes: e.classes, Settings: s, Frames: model.NewFrames(s)})
 	}
-	stage := func(name string) error {
+	stage := func(name, from string) error {
 		t.Monitor.Begin(name, "rounds", 0)
-		report, err := t.fitFrames(ctx, r.models, sets)
+		end, err := t.fitFrames(ctx, r.models, sets, from)
 		if err == nil {
-			t.report(Solved{Stage: name, Converged: report.Status == mmhcrf.Converged, Rounds: report.Rounds, Gap: report.Gap, Outer: report.Outer})
+			t.solved.Latent = end
+			t.report(Solved{Stage: name, Converged: end.Status == mmhcrf.Converged, Rounds: end.Rounds, Gap: end.Gap, Outer: end.Outer})
 		}
 		return err
 	}
-	if err := stage("root filter"); err != nil || s.Method == model.Root {
+	if old := t.inherited; old.warm(e.classes) && old.solver.Latent != nil {
+		// The patches stay as the earlier root filter proposed them, so that the dual variables keep their meaning.
+		frames := *old.model.Frames
+		frames.Weights, r.models[0].Frames = mmhcrf.Weights{}, &frames
+		from, err := handOver(ctx, t.driver, old.solver.Latent)
+		if err != nil {
+			return r, err
+		}
+		return r, stage("warm start", from)
+	}
+	if err := stage("root filter", ""); err != nil || s.Method == model.Root {
 		return r, err
 	}
 	for _, m := range r.models {
 		m.Frames = m.Frames.WithParts(s.Parts)
 	}
-	return r, stage("parts")
+	return r, stage("parts", "")
 }
 
-// fitFrames finds each model's weights from its set of clips, all in the same rounds. The report is the first one's.
-func (d *driver) fitFrames(ctx context.Context, models []*model.Model, sets [][]clip) (mmhcrf.Report, error) {
+// fitFrames finds each model's weights from its set of clips, all in the same rounds, and returns
+// the first one's last state. See [solve.Frames] for from.
+func (d *driver) fitFrames(ctx context.Context, models []*model.Model, sets [][]clip, from string) (*mmhcrf.State, error) {
 	problems := make([]solve.Latent[*solve.Frames], len(models))
 	for i, m := range models {
-		frames := &solve.Frames{Model: m.Frames, Settings: model.Settings{Cost: m.Settings.Cost, Seed: m.Settings.Seed}, Classes: len(m.Classes)}
+		frames := &solve.Frames{Model: m.Frames, Settings: model.Settings{Cost: m.Settings.Cost, Seed: m.Settings.Seed}, Classes: len(m.Classes), From: from}
 		for _, c := range sets[i] {
 			frames.Clips = append(frames.Clips, solve.Labelled{Key: c.Key, Class: slices.Index(m.Classes, c.Label)})
 		}
@@ -62,10 +74,10 @@ func (d *driver) fitFrames(ctx context.Context, models []*model.Model, sets [][]
 	}
 	solutions, err := solveAll(ctx, d, problems)
 	if err != nil {
-		return mmhcrf.Report{}, err
+		return nil, err
 	}
 	for i, s := range solutions {
 		models[i].Frames.Weights = s.state.Weights
 	}
-	return solutions[0].state.Report, nil
+	return solutions[0].state, nil
 }

@@ -28,6 +28,14 @@ type Scores struct {
 	Confusion [][]int `json:"confusion"`
 	// Unscored lists the rows that were wrong whatever the model said.
 	Unscored []Skipped `json:"unscored"`
+
+	// answers has one for each row.
+	answers []predict.Answer
+}
+
+// answered counts the rows that could be read.
+func (s *Scores) answered() int {
+	return count(s.answers, func(a predict.Answer) bool { return a.Fault == "" })
 }
 
 // FrameScores are the figures of a model that labels each frame.
@@ -54,7 +62,7 @@ func tally(m *model.Model, rows []dataset.Row, answers []predict.Answer) *Scores
 			labels = append(labels, label)
 		}
 	}
-	s := &Scores{Input: m.Input(), Rows: len(rows), Unscored: []Skipped{}}
+	s := &Scores{Input: m.Input(), Rows: len(rows), Unscored: []Skipped{}, answers: answers}
 	truth, predicted, ranks := classesOf(rows, labels), make([]int, len(rows)), make([][]float32, len(rows))
 	for i, a := range answers {
 		if a.Fault == "" && truth[i] >= len(m.Classes) {

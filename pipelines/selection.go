@@ -56,6 +56,9 @@ func (t *trainer) searchKernels(ctx context.Context) (*vectors, tried, error) {
 	if err != nil {
 		return nil, tried{}, err
 	}
+	if old := t.inherited; old.warm(v.classes) {
+		return v, tried{Candidate: old.candidate, calibration: old.model.Vectors.Calibration}, nil
+	}
 	n := min(len(v.fit), max(selectionRows, 20*len(v.classes)))
 	folds := t.folds(rowsOf(v.fit[:n]))
 	plain, adapted := t.measures(v)

@@ -76,12 +76,16 @@ func Train(ctx context.Context, request Training, e Execution) (*Metrics, error)
 	if err := out.check(ctx); err != nil {
 		return nil, err
 	}
-	metrics := &Metrics{Choices: []string{}, Skipped: []Skipped{}}
+	var t *trainer
 	err := e.drive(ctx, func(d *driver) error {
-		t := &trainer{driver: d, settings: request.Settings, metrics: metrics}
+		t = newTrainer(d, request.Settings)
+		if err := t.read(request); err != nil {
+			return err
+		}
 		if err := t.divide(ctx, request); err != nil {
 			return err
 		}
+		t.holdForEstimate()
 		m, err := t.train(ctx)
 		if err != nil {
 			return err
@@ -91,7 +95,7 @@ func Train(ctx context.Context, request Training, e Execution) (*Metrics, error)
 	if err != nil {
 		return nil, err
 	}
-	return metrics, nil
+	return t.metrics, nil
 }
 
 // A trainer carries out one request.
@@ -107,8 +111,19 @@ type trainer struct {
 	fit, held, test []dataset.Row
 	identities      map[stretch]extract.Features
 
-	// trained is what the final model was trained on, in the order of fit and held.
+	// inherited is nil unless the model builds on an earlier version.
+	inherited *inheritance
+
+	// trained is what the final model was trained on, in the order of fit and held. The next version builds
+	// on the rest: the kernel family's choice, each clip's band of blocks by its ID, and the solver's end.
 	trained []clip
+	chosen  Candidate
+	bands   map[int]int
+	solved  solverState
+}
+
+func newTrainer(d *driver, s model.Settings) *trainer {
+	return &trainer{driver: d, settings: s, metrics: &Metrics{Choices: []string{}, Skipped: []Skipped{}}, identities: map[stretch]extract.Features{}}
 }
 
 // write fills the run's folder.

@@ -64,14 +64,32 @@ func (t *trainer) vectors(ctx context.Context) (*vectors, error) {
 	if v.extracted, err = t.sort(clips); err != nil {
 		return nil, err
 	}
-	for _, c := range slices.Concat(v.fit, v.held) {
-		v.x = append(v.x, kernels.Part{Key: c.Key, Count: 1})
-	}
-	v.scored = scoringOf(slices.Concat(v.test, v.held))
+	v.x, v.scored = t.banded(slices.Concat(v.fit, v.held)), scoringOf(slices.Concat(v.test, v.held))
 	return v, nil
 }
 
+// banded returns the clips' vectors, and notes their bands. Those that an earlier version
+// had stay in its bands, so that a removed clip costs the blocks of only one.
+func (t *trainer) banded(clips []clip) (x kernels.Rows) {
+	last := 0
+	for _, c := range clips {
+		_, row, found := t.inherited.pastRow(c)
+		x = append(x, kernels.Part{Key: c.Key, Count: 1, Opens: found && row.Band != last})
+		last = row.Band
+	}
+	t.bands = map[int]int{}
+	for number, band := range x.Bands() {
+		for range band {
+			t.bands[clips[len(t.bands)].ID] = number
+		}
+	}
+	return x
+}
+
 func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
+	if t.inherited != nil {
+		return t.inherited.model.Vectors.Encoding, nil
+	}
 	s := t.settings
 	p := solve.Vocabulary{Descriptors: model.NewDescriptors(t.data.input, s), Options: encode.Options{Kind: cmp.Or(s.Encoding, encode.Fisher), Seed: s.Seed}}
 	if s.Encoding == "" && len(t.fit) < fewestForFisher {
@@ -130,7 +148,7 @@ func (t *trainer) tableVectors(ctx context.Context) (v *vectors, err error) {
 	v = &vectors{base: model.Vectors{Columns: &columns}, width: columns.Count}
 	clips := make([]clip, len(t.fit)+len(t.held))
 	for i, row := range slices.Concat(t.fit, t.held) {
-		clips[i].Row = row
+		clips[i].Row, clips[i].ID = row, i
 	}
 	if v.extracted, err = t.sort(clips); err != nil {
 		return nil, err
@@ -138,7 +156,9 @@ func (t *trainer) tableVectors(ctx context.Context) (v *vectors, err error) {
 	rows := t.data.vectorsOf(slices.Concat(t.fit, t.held))
 	counts := looksCounted(rows[:len(t.fit)])
 	v.base.Floor = counts && t.settings.Distance == ""
-	if t.settings.Scale != model.Unscaled {
+	if old := t.inherited; old.warm(v.classes) {
+		v.base.Floor, v.base.Scaling = old.model.Vectors.Floor, old.model.Vectors.Scaling
+	} else if t.settings.Scale != model.Unscaled {
 		v.base.Scaling = new(table.FitScaling(rows[:len(t.fit)], chi2 || v.base.Floor))
 	}
 	if v.distances = []kernel.Distance{kernel.L2, kernel.L1, kernel.Linear}; counts {

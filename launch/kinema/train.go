@@ -3,11 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/model"
 	"example.com/kinema/pipelines"
@@ -31,12 +32,18 @@ func (a *app) train() *cobra.Command {
 			return a.runTraining(ctx, t)
 		}),
 	}
-	s, f := &t.Settings, command.Flags()
+	f := command.Flags()
 	f.StringVar(&t.Out, "out", "", "`folder` for the model and its figures")
 	f.BoolVar(&t.Force, "force", false, "replace a model that is in that folder")
 	f.StringVar(&t.Test, "test", "", "`DATA` to score, in place of the test rows")
-	f.StringVar(&t.Data.GroupPattern, "group-pattern", "", "`regexp` that finds a clip's group, such as the person, in its path")
-	boxesFlag(f, &t.Data.Boxes)
+	trainingFlags(f, &t.Data, &t.Settings)
+	return command
+}
+
+// trainingFlags declares what train and retrain share.
+func trainingFlags(f *pflag.FlagSet, data *pipelines.Data, s *model.Settings) {
+	f.StringVar(&data.GroupPattern, "group-pattern", "", "`regexp` that finds a clip's group, such as the person, in its path")
+	boxesFlag(f, &data.Boxes)
 	f.StringVar((*string)(&s.Method), "method", string(model.Auto), fmt.Sprint("one of ", model.Methods))
 	f.Func("context", fmt.Sprintf("mmhcrf, root: a frame is seen with `N` others on each side; 0 is the paper's (default %d)", model.DefaultContext), optional(&s.Context, strconv.Atoi))
 	f.Func("parts", fmt.Sprintf("mmhcrf: use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))
@@ -51,7 +58,6 @@ func (a *app) train() *cobra.Command {
 	f.Func("lambda", "margin: `λ`, the relative price of distrusting a value (default: cross-validated)", positive(&s.Lambda))
 	f.BoolVar(&s.Shared, "shared", false, "margin: one set of reliabilities for all classes")
 	f.SortFlags = false
-	return command
 }
 
 func (a *app) runTraining(ctx context.Context, t pipelines.Training) error {
@@ -60,7 +66,7 @@ func (a *app) runTraining(ctx context.Context, t pipelines.Training) error {
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(a.out, "Trained %s on %d rows: %s\n", metrics.Settings.Method, metrics.TrainingRows, filepath.Join(t.Out, model.FileName))
+	fmt.Fprintf(a.out, "Trained %s on %d rows: %s\n", metrics.Settings.Method, metrics.TrainingRows, files.Join(t.Out, model.FileName))
 	if n := len(metrics.Skipped); n > 0 {
 		fmt.Fprintf(a.out, "Training rows left out: %d (listed in %s)\n", n, pipelines.MetricsName)
 	}

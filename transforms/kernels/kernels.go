@@ -61,13 +61,17 @@ type placed struct {
 }
 
 func (m Matrix) placed() (blocks []placed) {
-	x, z := m.X.bands(), m.Z.bands()
+	x, z := m.X.bands(len(m.Z) == 0), m.Z.bands(false)
 	if len(z) == 0 {
 		z = make([]Rows, len(x))
 	}
+	first := make([]int, len(x)+1)
+	for i, rows := range x {
+		first[i+1] = first[i] + rows.Len()
+	}
 	for i := range x {
 		for j := i; j < len(x) && !m.OnDemand; j++ {
-			blocks = append(blocks, placed{Block{m.Distance, x[i], x[j], z[i], z[j]}, i * band, j * band})
+			blocks = append(blocks, placed{Block{m.Distance, x[i], x[j], z[i], z[j]}, first[i], first[j]})
 		}
 	}
 	return blocks

@@ -20,6 +20,8 @@ type Rows []Part
 type Part struct {
 	Key   string
 	Count int
+	// Opens makes the part the first of a band, even if the last band is not full. It changes no value.
+	Opens bool `json:"-"`
 }
 
 // PutRows puts vectors in the cache, named by their values. If change is not nil, it is applied to a copy of each first.
@@ -37,7 +39,7 @@ func PutRows(ctx context.Context, cache string, rows [][]float32, change func(ro
 		}
 		digest := sha256.Sum256(data)
 		key := store.KeyOf("rows", digest[:])
-		return Part{string(key), m.Rows}, store.Save(ctx, cache, key, m)
+		return Part{Key: string(key), Count: m.Rows}, store.Save(ctx, cache, key, m)
 	})
 }
 
@@ -59,10 +61,13 @@ func (r Rows) First(n int) (first Rows) {
 	return first
 }
 
-func (r Rows) bands() (bands []Rows) {
+// Bands cuts the rows as a plain matrix's blocks do.
+func (r Rows) Bands() []Rows { return r.bands(true) }
+
+func (r Rows) bands(uneven bool) (bands []Rows) {
 	from, rows := 0, 0
 	for i, p := range r {
-		if rows += p.Count; rows >= band || i == len(r)-1 {
+		if rows += p.Count; rows >= band || i == len(r)-1 || uneven && r[i+1].Opens {
 			bands, from, rows = append(bands, r[from:i+1]), i+1, 0
 		}
 	}

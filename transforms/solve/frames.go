@@ -2,6 +2,8 @@ package solve
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/mmhcrf"
@@ -19,6 +21,8 @@ type Frames struct {
 	Settings model.Settings
 	Classes  int
 	Clips    []Labelled
+	// From is the key of the [mmhcrf.State] in which the same model's training ended on other clips, or is empty.
+	From string
 }
 
 // Labelled is a clip's [extract.Features.Key] and its class.
@@ -50,12 +54,16 @@ func (f *Frames) Block(ctx context.Context, cache string, i int) ([]mmhcrf.Examp
 		return frames, nil
 	})
 	frames, addParts := make([]mmhcrf.Example, len(plain)), f.Model.PartsOf()
+	hash := sha256.Sum256([]byte(clip.Key))
 	for j, x := range plain {
-		x.Class = clip.Class
+		x.Class, x.ID = clip.Class, binary.LittleEndian.Uint64(hash[:])+uint64(j)
 		frames[j] = addParts(x)
 	}
 	return frames, err
 }
+
+// Earlier implements [Resumable].
+func (f *Frames) Earlier() string { return f.From }
 
 // Start implements [Examples].
 func (f *Frames) Start(ctx context.Context, examples []mmhcrf.Example) (*mmhcrf.State, error) {

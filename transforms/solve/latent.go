@@ -20,6 +20,12 @@ type Examples interface {
 	Start(ctx context.Context, examples []mmhcrf.Example) (*mmhcrf.State, error)
 }
 
+// Resumable [Examples] can start from the solution of an earlier set.
+type Resumable interface {
+	// Earlier returns the key of the state for [mmhcrf.State.Resume], or nothing to start afresh.
+	Earlier() string
+}
+
 // Latent is the [Problem] of training a max-margin hidden CRF. Its search is the latent argmax.
 type Latent[E Examples] struct{ Examples E }
 
@@ -45,6 +51,13 @@ func (p Latent[E]) Start(ctx context.Context, cache string) (*mmhcrf.State, erro
 	all, err := p.load(ctx, cache, Shard{0, 1})
 	if err != nil {
 		return nil, err
+	}
+	if r, ok := any(p.Examples).(Resumable); ok && r.Earlier() != "" {
+		earlier, err := store.Load[mmhcrf.State](ctx, cache, store.Key(r.Earlier()))
+		if err != nil {
+			return nil, err
+		}
+		return earlier.Resume(all)
 	}
 	return p.Examples.Start(ctx, all)
 }

@@ -37,6 +37,8 @@ type Trial struct {
 	// Lambda is 0 for no adaptation. See [pska.Options].
 	Lambda float64
 	Shared bool
+	// From is the key of [svm.Machines] for the same rows that a plain SVM starts from, or is empty.
+	From string
 }
 
 // Outcome is a [Trial]'s state.
@@ -96,6 +98,11 @@ func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
 	}
 	solver, classes := svm.NewSolver(values, rowCacheBytes), matrix.Pick(t.Classes, rows)
 	o := &Outcome{Progress: Progress{Done: true, Converged: true}}
+	if t.From != "" {
+		if o.Machines, err = store.Load[*svm.Machines](ctx, cache, store.Key(t.From)); err != nil {
+			return nil, err
+		}
+	}
 	for _, cost := range t.Costs {
 		if o.Machines, err = solver.OneVsAll(ctx, classes, t.Count, o.Machines, svm.Options{Cost: cost, Weights: t.weights(classes)}); err != nil {
 			return nil, err

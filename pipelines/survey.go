@@ -2,6 +2,7 @@ package pipelines
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,13 +24,15 @@ type survey struct {
 	stamps map[string]stamp
 }
 
-// A stamp changes when a file, or a frame in a folder, is written.
+// A stamp changes when a file, or a frame in a folder, is written. It is zero if the file cannot be found.
 type stamp struct {
-	Digest store.Key // empty if the file cannot be found
-	newest time.Time // zero in a bucket, where a file appears whole
+	Size    int64
+	Version string
+	// Modified is in Unix nanoseconds. It is zero in a bucket, where a file appears whole.
+	Modified int64
 }
 
-func takeSurvey(ctx context.Context, request Retraining) (*survey, error) {
+func takeSurvey(ctx context.Context, request Retraining) (_ *survey, err error) {
 	s, data := new(survey), request.Data
 	if info, err := files.Stat(ctx, data.Location); err == nil && !info.Folder {
 		s.lists = append(s.lists, data.Location)
@@ -42,7 +45,9 @@ func takeSurvey(ctx context.Context, request Retraining) (*survey, error) {
 		s.lists, s.boxes = append(s.lists, data.Boxes), store.KeyOf("boxes", text)
 	}
 	// The lists are stamped before they are read, so that no change to them can be missed.
-	s.stamps = stampAll(ctx, s.lists)
+	if s.stamps, err = stampAll(ctx, s.lists); err != nil {
+		return nil, err
+	}
 	var rows []dataset.Row
 	if !table.Is(data.Location) {
 		set, err := dataset.Load(data.Location, data.Options)
@@ -55,33 +60,26 @@ func takeSurvey(ctx context.Context, request Retraining) (*survey, error) {
 	for i, row := range rows {
 		paths[i] = row.Path
 	}
-	maps.Copy(s.stamps, stampAll(ctx, paths))
+	clips, err := stampAll(ctx, paths)
+	maps.Copy(s.stamps, clips)
 	s.asked = store.KeyOf("asked", request.Settings, rows)
-	return s, ctx.Err()
+	return s, err
 }
 
-func stampAll(ctx context.Context, paths []string) map[string]stamp {
+func stampAll(ctx context.Context, paths []string) (map[string]stamp, error) {
 	stamps := make(map[string]stamp, len(paths))
 	infos, faults := files.StatAll(ctx, paths)
 	for i, path := range paths {
-		parts, err := infos[i:i+1], faults[i]
-		if err == nil && infos[i].Folder {
-			parts, err = files.List(ctx, path)
+		if errors.Is(faults[i], files.ErrStorage) {
+			return nil, faults[i]
 		}
-		var s stamp
-		if err == nil {
-			var facts []any
-			for _, part := range parts {
-				facts = append(facts, files.Base(part.Location), part.Size, part.Modified.UnixNano(), part.Version)
-				if !files.Remote(path) && part.Modified.After(s.newest) {
-					s.newest = part.Modified
-				}
-			}
-			s.Digest = store.KeyOf("stamp", facts)
+		s := stamp{Size: infos[i].Size, Version: infos[i].Version}
+		if faults[i] == nil && !files.Remote(path) {
+			s.Modified = infos[i].Modified.UnixNano()
 		}
 		stamps[path] = s
 	}
-	return stamps
+	return stamps, ctx.Err()
 }
 
 func (s *survey) digest() string { return string(store.KeyOf("stamps", s.asked, s.stamps)) }
@@ -96,7 +94,7 @@ func (s *survey) settled(path string) bool {
 func (s *survey) settle(ctx context.Context, quiet time.Duration) (changing []string, err error) {
 	var wait time.Duration
 	for _, stamp := range s.stamps {
-		wait = max(wait, min(quiet, quiet-time.Since(stamp.newest).Truncate(time.Millisecond).Abs()))
+		wait = max(wait, quiet-max(0, time.Since(time.Unix(0, stamp.Modified))))
 	}
 	if wait == 0 {
 		return nil, nil
@@ -106,8 +104,9 @@ func (s *survey) settle(ctx context.Context, quiet time.Duration) (changing []st
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	for path, now := range stampAll(ctx, slices.Collect(maps.Keys(s.stamps))) {
-		if now.Digest == s.stamps[path].Digest {
+	later, err := stampAll(ctx, slices.Collect(maps.Keys(s.stamps)))
+	for path, now := range later {
+		if now == s.stamps[path] {
 			continue
 		}
 		if slices.Contains(s.lists, path) {
@@ -117,5 +116,5 @@ func (s *survey) settle(ctx context.Context, quiet time.Duration) (changing []st
 		delete(s.stamps, path)
 	}
 	slices.Sort(changing)
-	return changing, ctx.Err()
+	return changing, err
 }

@@ -100,8 +100,8 @@ func (fn *blockFn) ProcessElement(ctx context.Context, _ int, next func(*Block) 
 	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), emit, func(b Block) (Stored, error) {
 		defer progress.Tick(ctx)
-		if store.Has(ctx, fn.Cache, b.key()) {
-			return Stored{Cached: true}, nil
+		if cached, err := store.Contains(ctx, fn.Cache, b.key()); cached || err != nil {
+			return Stored{Cached: cached}, err
 		}
 		rows, err := parallel.Map(ctx, []Rows{b.A, b.B, b.ZA, b.ZB}, func(r Rows) ([][]float32, error) { return r.Load(ctx, fn.Cache) })
 		if err != nil {

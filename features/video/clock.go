@@ -18,17 +18,22 @@ const (
 
 // timeline turns a file's timestamps into times that start at 0 and rise strictly.
 type timeline struct {
-	started bool
-	origin  float64 // the timestamp that counts as time 0
-	last    float64 // the previous frame's time
-	step    float64 // the previous interval between frames
+	started  bool
+	anchored bool    // origin is known beforehand, and the first frame may be later
+	origin   float64 // the timestamp that counts as time 0
+	last     float64 // the previous frame's time
+	step     float64 // the previous interval between frames
 }
 
 // next returns the time of the next frame, whose timestamp is NaN if it has none.
 func (l *timeline) next(stamp float64) float64 {
 	if !l.started {
-		*l = timeline{started: true, origin: stamp, step: 1.0 / nominalFPS}
-		return 0
+		if l.started, l.step = true, 1.0/nominalFPS; l.anchored {
+			l.last = stamp - l.origin
+		} else {
+			l.origin = stamp
+		}
+		return l.last
 	}
 	t := stamp - l.origin
 	switch {

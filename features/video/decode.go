@@ -7,52 +7,46 @@ import (
 	"fmt"
 	"image"
 	"io"
-	"strconv"
 	"strings"
 
 	"example.com/kinema/features/plane"
 )
 
-// containers lists the formats that ffmpeg may open. Playlists, concat lists and
-// image patterns, which would open other files, are not among them.
-const containers = "asf,avi,dv,flv,gif,h264,hevc,jpeg_pipe,m4v,matroska,mjpeg,mov,mpeg,mpegts,mpegvideo,mxf,ogg,yuv4mpegpipe"
-
-// decodeArgs has ffmpeg write every frame to its standard output, and describe it
-// in its log through a showinfo filter of the given name.
-func decodeArgs(path string, o Options, showinfo string) []string {
-	factor := "1"
-	if o.MaxSide > 0 {
-		factor = fmt.Sprintf("min(1,%d/min(iw*sar,ih))", o.MaxSide)
-	}
-	scale := fmt.Sprintf("scale=w='max(1,round(iw*sar*%[1]s))':h='max(1,round(ih*%[1]s))':flags=area:out_range=full", factor)
-	if !o.Crop.Empty() {
-		scale = cropFilter(o.Crop) + "," + scale
-	}
-	format := ",format=gray"
-	if o.Colour {
-		format = ":out_color_matrix=bt601,format=yuv444p" // as in [image.YCbCr]
-	}
-	return []string{
-		"-loglevel", "repeat+level+info",
-		"-protocol_whitelist", "file", "-format_whitelist", containers,
-		"-max_pixels", strconv.Itoa(maxPixels), "-threads", "1",
-		"-i", fileURL(path),
-		"-map", "0:V:0", // a capital V leaves out cover art
-		"-map_metadata", "-1", "-map_chapters", "-1",
-		"-fps_mode", "passthrough",
-		"-vf", showinfo + "=checksum=0," + scale + format,
-		"-threads", "1", "-f", "yuv4mpegpipe", "pipe:1",
-	}
+// decoding is one run of ffmpeg over a file.
+type decoding struct {
+	Options
+	reading []string // ffmpeg's arguments before the input
+	filters string   // that choose frames, each followed by a comma
 }
 
-// decode runs ffmpeg on a file and hands each frame to emit, until emit returns false.
-func decode(ctx context.Context, path string, o Options, emit func(Frame) bool) error {
+// output has ffmpeg write every frame to its standard output, and describe it
+// in its log through a showinfo filter of the given name.
+func (d decoding) output(showinfo string) []string {
+	filters, factor, format := d.filters+showinfo+"=checksum=0,", "1", ",format=gray"
+	if !d.Crop.Empty() {
+		filters += cropFilter(d.Crop) + ","
+	}
+	if d.MaxSide > 0 {
+		factor = fmt.Sprintf("min(1,%d/min(iw*sar,ih))", d.MaxSide)
+	}
+	if d.Colour {
+		format = ":out_color_matrix=bt601,format=yuv444p" // as in [image.YCbCr]
+	}
+	filters += fmt.Sprintf("scale=w='max(1,round(iw*sar*%[1]s))':h='max(1,round(ih*%[1]s))':flags=area:out_range=full", factor)
+	return []string{"-fps_mode", "passthrough", "-vf", filters + format, "-threads", "1", "-f", "yuv4mpegpipe", "pipe:1"}
+}
+
+// run hands each frame to emit, until emit wants no more or fails.
+func (d decoding) run(ctx context.Context, in *input, emit func(Frame, stamp) (more bool, err error)) error {
 	log := newDecodeLog()
-	cmd := command(ctx, decodeArgs(path, o, log.filterName)...)
+	if d.Index != nil {
+		log.times = timeline{anchored: true, origin: d.Index.Origin}
+	}
+	cmd := in.command(ctx, d.reading, d.output(log.filterName)...)
 	stdout, outErr := cmd.StdoutPipe()
 	stderr, logErr := cmd.StderrPipe()
 	if err := errors.Join(outErr, logErr); err != nil {
-		return &toolError{fmt.Sprintf("cannot start: %v", err)}
+		return cannotStart(err)
 	}
 	if err := start(cmd); err != nil {
 		return err
@@ -70,7 +64,7 @@ func decode(ctx context.Context, path string, o Options, emit func(Frame) bool) 
 		}
 	}()
 
-	pictures := y4mReader{in: bufio.NewReader(stdout), colour: o.Colour}
+	pictures := y4mReader{in: bufio.NewReader(stdout), colour: d.Colour}
 	for index := 0; ctx.Err() == nil; index++ {
 		frame, err := pictures.next()
 		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
@@ -88,11 +82,14 @@ func decode(ctx context.Context, path string, o Options, emit func(Frame) bool) 
 			return err
 		}
 		frame.Index, frame.Time, frame.SourceW, frame.SourceH = index, s.time, int(s.w), int(s.h)
-		if frame.crop, err = cropIn(o.Crop, frame.SourceW, frame.SourceH, s.aspect); err != nil {
+		if frame.crop, err = cropIn(d.Crop, frame.SourceW, frame.SourceH, s.aspect); err != nil {
 			return err
 		}
-		if !emit(frame) {
-			return nil
+		if err := in.outage(); err != nil { // the frame may be made from half a packet
+			return err
+		}
+		if more, err := emit(frame, s); !more {
+			return err
 		}
 	}
 	return ctx.Err()

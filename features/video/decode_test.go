@@ -169,9 +169,7 @@ func TestPublicClips(t *testing.T) {
 			t.Fatalf("%s: no clips; %v", set, err)
 		}
 		for _, path := range paths {
-			info, err := os.Stat(path)
-			must(t, err)
-			if err := checkWhole(path, info.Size()); err != nil {
+			if err := withInput(t.Context(), path, (*input).checkWhole); err != nil {
 				t.Errorf("%s: %v", path, err)
 			}
 		}

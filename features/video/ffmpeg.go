@@ -52,10 +52,12 @@ func start(cmd *exec.Cmd) error {
 		return ErrNoFFmpeg
 	}
 	if err := cmd.Start(); err != nil {
-		return &toolError{fmt.Sprintf("cannot start: %v", err)}
+		return cannotStart(err)
 	}
 	return nil
 }
+
+func cannotStart(err error) error { return &toolError{fmt.Sprintf("cannot start: %v", err)} }
 
 // fileURL names a file so that ffmpeg takes it for neither an option nor a protocol.
 func fileURL(path string) string { return "file:" + path }

@@ -1,6 +1,7 @@
 package video
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,8 +10,6 @@ import (
 	_ "image/png"
 	"io"
 	"math"
-	"os"
-	"path/filepath"
 
 	_ "golang.org/x/image/bmp" // for image.Decode
 	"golang.org/x/image/draw"
@@ -18,6 +17,7 @@ import (
 	_ "golang.org/x/image/webp"
 
 	"example.com/kinema/features/plane"
+	"example.com/kinema/internal/files"
 )
 
 var errBadImage = errors.New("the image is damaged, cut off or of an unsupported kind")
@@ -26,45 +26,31 @@ var errBadImage = errors.New("the image is damaged, cut off or of an unsupported
 // Its support is just over a half so that a pixel on the border counts on both sides.
 var area = &draw.Kernel{Support: 0.5001, At: func(float64) float64 { return 1 }}
 
-func readFolder(ctx context.Context, dir string, o Options, emit func(Frame) bool) error {
-	paths, err := FrameFiles(dir)
-	if err != nil {
-		return errors.Unwrap(err)
-	}
-	if len(paths) == 0 {
-		return errors.New("the folder holds no images")
-	}
-	done := 0
-	err = readImages(ctx, paths, o, func(f Frame) bool {
-		done++
-		return emit(f)
-	})
-	if err != nil {
-		return fmt.Errorf("frame %s: %w", filepath.Base(paths[done]), withoutPath(err))
-	}
-	return nil
-}
+func imageTime(index int) float64 { return float64(index) / nominalFPS }
 
-// readImages hands the images to emit as the frames of one clip.
-func readImages(ctx context.Context, paths []string, o Options, emit func(Frame) bool) error {
+// readImages hands the images to emit as the frames of one clip, from just before o.Start.
+func readImages(ctx context.Context, paths []string, inFolder bool, o Options, emit func(Frame) bool) error {
+	if o.Longest > 0 && imageTime(len(paths)) > o.Longest {
+		return ErrLong
+	}
 	var first image.Point
 	for i, path := range paths {
-		if err := ctx.Err(); err != nil {
+		if i > 0 && imageTime(i+2) < o.Start { // the first sets the size
+			continue
+		}
+		picture, err := loadImage(ctx, path)
+		if err == nil && i == 0 {
+			first = picture.Bounds().Size()
+		} else if err == nil && picture.Bounds().Size() != first {
+			err = fmt.Errorf("it is %d×%d, but the first frame is %d×%d", picture.Bounds().Dx(), picture.Bounds().Dy(), first.X, first.Y)
+		}
+		if err != nil && inFolder {
+			return fmt.Errorf("frame %s: %w", files.Base(path), files.Cause(err))
+		} else if err != nil {
 			return err
 		}
-		picture, err := loadImage(path)
-		if err != nil {
-			return err
-		}
-		size := picture.Bounds().Size()
-		if i == 0 {
-			first = size
-		}
-		if size != first {
-			return fmt.Errorf("it is %d×%d, but the first frame is %d×%d", size.X, size.Y, first.X, first.Y)
-		}
-		frame := Frame{Index: i, Time: float64(i) / nominalFPS, SourceW: size.X, SourceH: size.Y}
-		if frame.crop, err = cropIn(o.Crop, size.X, size.Y, 1); err != nil {
+		frame := Frame{Index: i, Time: imageTime(i), SourceW: first.X, SourceH: first.Y}
+		if frame.crop, err = cropIn(o.Crop, first.X, first.Y, 1); err != nil {
 			return err
 		}
 		frame.show(picture, o)
@@ -75,13 +61,19 @@ func readImages(ctx context.Context, paths []string, o Options, emit func(Frame)
 	return nil
 }
 
-// loadImage decodes an image, after checking the size that its header claims.
-func loadImage(path string) (image.Image, error) {
-	file, err := os.Open(path)
+func loadImage(ctx context.Context, path string) (image.Image, error) {
+	file, err := files.Open(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close() //nolint:errcheck // only read
+	in := &input{file: file, location: path}
+	picture, err := decodeImage(io.NewSectionReader(in, 0, file.Size()))
+	return picture, cmp.Or(in.outage(), err)
+}
+
+// decodeImage first checks the size that the header claims.
+func decodeImage(file io.ReadSeeker) (image.Image, error) {
 	header, _, err := image.DecodeConfig(file)
 	switch {
 	case errors.Is(err, image.ErrFormat):

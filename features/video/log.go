@@ -36,6 +36,7 @@ var (
 
 	errNoDecoder = errors.New("this ffmpeg has no decoder for the video's codec")
 
+	durationLine = regexp.MustCompile(`Duration: (\d+):(\d+):(\d+\.\d+)`)
 	timeBaseLine = regexp.MustCompile(`config in time_base: (\d+)/(\d+)`)
 	frameLine    = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*?(?:sar:(\d+)/(\d+))? s:(\d+)x(\d+) `)
 )
@@ -65,15 +66,22 @@ var (
 	}
 )
 
+func errFailsNear(time float64) error {
+	return fmt.Errorf("the video is damaged or cut off: decoding fails near %.1f s", time)
+}
+
 func containsAny(line string, phrases ...string) bool {
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
 }
 
 // stamp is what the log says about one frame.
 type stamp struct {
-	time   float64
-	w, h   int32
-	aspect float64 // a pixel's width over its height
+	time     float64
+	own      float64 // the file's timestamp, in seconds
+	w, h     int32
+	aspect   float64 // a pixel's width over its height
+	duration float64 // of the file, as its header states it; 0 if it does not
+	damage   error   // that has lost frames before this one
 }
 
 // decodeLog follows ffmpeg's log for each frame's time and size, and for damage.
@@ -88,6 +96,8 @@ type decodeLog struct {
 	timeBase float64 // seconds in one unit of a timestamp; 0 until our filter has spoken
 	times    timeline
 	frames   int
+	duration float64
+	mpeg     bool // the file is an MPEG program or transport stream
 
 	findings
 	opened    bool     // ffmpeg recognised the file
@@ -98,6 +108,7 @@ type decodeLog struct {
 type findings struct {
 	complained  bool  // there was an error of some kind
 	interrupted bool  // ffmpeg caught a signal
+	disordered  bool  // ffmpeg had to correct a timestamp
 	refusal     error // the first match in refusals
 	damage      error // damage that lost frames
 	failedAt    int   // the number of frames before the last of the failures
@@ -138,6 +149,12 @@ func (l *decodeLog) parse(line string) {
 		}
 	case !l.opened && strings.HasPrefix(line, "[info] Input #0"):
 		l.opened, l.atOpening = true, l.findings
+		l.mpeg = strings.HasPrefix(line, "[info] Input #0, mpeg")
+	case l.timeBase == 0 && strings.HasPrefix(line, "[info]   Duration: "): // the last such line follows the file's name
+		l.duration = 0
+		if m := durationLine.FindStringSubmatch(line); m != nil {
+			l.duration = (number(m[1])*60+number(m[2]))*60 + number(m[3])
+		}
 	case l.timeBase == 0 && line == "[info] Stream mapping:":
 		l.findings = l.atOpening // the last such line ends the file's own text
 	}
@@ -164,7 +181,7 @@ func (l *decodeLog) addFrame(timestamp, w, h, aspect float64) {
 	}
 	l.frames++
 	select {
-	case l.stamps <- stamp{t, int32(w), int32(h), aspect}:
+	case l.stamps <- stamp{t, timestamp, int32(w), int32(h), aspect, l.duration, l.damage}:
 	default:
 		l.damage = errUnexpectedOutput
 	}
@@ -176,6 +193,8 @@ func (l *decodeLog) noteTrouble(line string) {
 		l.failedAt = l.frames
 	case containsAny(line, skips...):
 		l.damage = errors.New("the video is damaged or cut off: part of it cannot be read")
+	case containsAny(line, "Non-monoton", "Invalid DTS"):
+		l.disordered = true
 	case strings.HasPrefix(line, "[info] Exiting normally, received signal"):
 		l.interrupted = true
 	}
@@ -222,7 +241,7 @@ func (l *decodeLog) verdict(pictures int, success bool) error {
 	case pictures == 0:
 		return errors.New("no frame of the video can be decoded")
 	case !success || l.failedLately():
-		return fmt.Errorf("the video is damaged or cut off: decoding fails near %.1f s", l.times.last)
+		return errFailsNear(l.times.last)
 	case l.damage == nil && pictures != l.frames:
 		return errUnexpectedOutput
 	}

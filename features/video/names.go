@@ -2,11 +2,13 @@ package video
 
 import (
 	"cmp"
-	"os"
+	"context"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"example.com/kinema/internal/files"
 )
 
 var (
@@ -29,17 +31,25 @@ func extension(name string) string { return strings.ToLower(filepath.Ext(name)) 
 // natural order: 2 comes before 10. It leaves out hidden files and subfolders.
 // A folder without images gives an empty list and no error.
 func FrameFiles(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
+	ctx := context.Background()
+	paths, err := frameFiles(ctx, dir)
 	if err != nil {
-		return nil, &Error{Path: dir, Err: withoutPath(err)}
+		return nil, blame(ctx, dir, err)
+	}
+	return paths, nil
+}
+
+func frameFiles(ctx context.Context, dir string) ([]string, error) {
+	entries, err := files.Contents(ctx, dir)
+	if err != nil {
+		return nil, err
 	}
 	var paths []string
 	keys := map[string]string{}
 	for _, entry := range entries {
-		if name := entry.Name(); IsImage(name) && !entry.IsDir() && !strings.HasPrefix(name, ".") {
-			path := filepath.Join(dir, name)
-			paths = append(paths, path)
-			keys[path] = naturalKey(name)
+		if IsImage(entry.Location) {
+			paths = append(paths, entry.Location)
+			keys[entry.Location] = naturalKey(files.Base(entry.Location))
 		}
 	}
 	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(keys[a], keys[b]) })

@@ -1,5 +1,5 @@
-// Package video turns a video file or a folder of images into a stream of grey
-// frames with their true times, and writes grey frames as a video file.
+// Package video turns a video file or a folder of images into a stream of frames with
+// their true times, and writes frames as a video file. A path may be a gs:// location.
 //
 // Video files go through ffmpeg, which runs as one child process for each clip.
 // Images are decoded in Go. Frames arrive as they are decoded, so memory does not
@@ -7,13 +7,12 @@
 package video
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"image"
-	"io/fs"
 	"math"
-	"os"
 
 	"example.com/kinema/internal/files"
 )
@@ -26,6 +25,9 @@ const (
 	// timeSlack, in seconds, keeps rounding from moving a frame across a time that it lies on.
 	timeSlack = 1e-6
 )
+
+// ErrLong is the answer to [Options.Longest]. It is no fault of the clip.
+var ErrLong = errors.New("the clip is too long to be read in one piece")
 
 var (
 	errEmpty    = errors.New("the file is empty")
@@ -40,17 +42,23 @@ type Options struct {
 	// Rate keeps only the frame nearest to each tick of a clock that ticks this
 	// many times a second. No frame is repeated. 0 keeps every frame.
 	Rate float64
-	// Start leaves out the frames before this time, in seconds. The rest keep their Index and Time.
+	// Start leaves out the frames before this time, in seconds, by seeking.
+	// The rest keep their Index and Time.
 	Start float64
 	// Crop keeps only this part of the picture, in pixels as a player displays them. It must
 	// lie within the picture, and is applied before MaxSide. The zero rectangle keeps it all.
 	Crop image.Rectangle
 	// Colour sets each frame's Colour as well as its Image.
 	Colour bool
+	// Index, from [Scan], is what a video file is sought by. With none, a late Start makes one.
+	Index *Index
+	// Longest refuses a clip with [ErrLong], before its first frame, if it says that
+	// it lasts more seconds than this. That costs a short clip nothing. 0 takes any length.
+	Longest float64
 }
 
 func (o Options) check() error {
-	if o.MaxSide < 0 || !(min(o.Rate, o.Start) >= 0) || math.IsInf(o.Rate+o.Start, 0) {
+	if o.MaxSide < 0 || !(min(o.Rate, o.Start, o.Longest) >= 0) || math.IsInf(o.Rate+o.Start, 0) {
 		return fmt.Errorf("video options must be finite and not negative: %+v", o)
 	}
 	if o.Crop.Empty() && o.Crop != (image.Rectangle{}) {
@@ -74,7 +82,7 @@ func (e *Error) Unwrap() error { return e.Err }
 // Each range over the stream decodes the clip anew.
 //
 // A fault of the clip ends the stream with an [*Error]. Nothing else does: a
-// cancelled context gives its own error, and a missing ffmpeg gives [ErrNoFFmpeg].
+// cancelled context gives its own error, as does a failure of Cloud Storage, and a missing ffmpeg gives [ErrNoFFmpeg].
 func Frames(ctx context.Context, path string, o Options) Stream {
 	return func(yield func(Frame, error) bool) {
 		if err := o.check(); err != nil {
@@ -94,44 +102,47 @@ func Frames(ctx context.Context, path string, o Options) Stream {
 	}
 }
 
-// read hands every frame at path to emit, until emit returns false.
-func read(ctx context.Context, path string, o Options, emit func(Frame) bool) error {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return err
-	case info.IsDir():
-		return readFolder(ctx, path, o, emit)
-	case !info.Mode().IsRegular():
-		return errors.New("not a regular file")
-	case info.Size() == 0:
-		return errEmpty
-	case IsImage(path):
-		return readImages(ctx, []string{path}, o, emit)
-	}
-	if err := checkWhole(path, info.Size()); err != nil {
+// read hands the frames at a location to emit, until emit returns false. It may begin before o.Start.
+func read(ctx context.Context, location string, o Options, emit func(Frame) bool) error {
+	info, images, err := inspect(ctx, location)
+	if err != nil {
 		return err
 	}
-	return decode(ctx, path, o, emit)
+	if images != nil {
+		return readImages(ctx, images, info.Folder, o, emit)
+	}
+	if o.Index == nil && o.Longest == 0 && o.Start >= worthSeeking {
+		if o.Index, err = scan(ctx, location); err != nil {
+			return err
+		}
+	}
+	return withInput(ctx, location, func(in *input) error {
+		if o.Index != nil && len(o.Index.Times) > 0 {
+			return seek(ctx, in, o, emit)
+		}
+		if err := in.checkWhole(); err != nil {
+			return err
+		}
+		o.Index = nil
+		return decoding{Options: o}.run(ctx, in, func(f Frame, s stamp) (bool, error) {
+			if o.Longest > 0 && s.duration > o.Longest {
+				return false, ErrLong
+			}
+			return emit(f), nil
+		})
+	})
+}
+
+// isFault reports whether an error is the file's.
+func isFault(ctx context.Context, err error) bool {
+	return ctx.Err() == nil && !errors.Is(err, ErrNoFFmpeg) && !errors.Is(err, ErrLong) &&
+		!errors.Is(err, files.ErrStorage) && !errors.As(err, new(*toolError))
 }
 
 // blame attaches the path to an error, unless the file is not at fault.
 func blame(ctx context.Context, path string, err error) error {
-	var notTheFile *toolError
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, ErrNoFFmpeg), errors.Is(err, files.ErrStorage), errors.As(err, &notTheFile):
-		return err
+	if isFault(ctx, err) {
+		return &Error{Path: path, Err: files.Cause(err)}
 	}
-	return &Error{Path: path, Err: withoutPath(err)}
-}
-
-// withoutPath strips the operation and path that package os adds to a cause.
-func withoutPath(err error) error {
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
-		return pathErr.Err
-	}
-	return err
+	return cmp.Or(ctx.Err(), err)
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"math"
 	"math/bits"
-	"os"
 	"strings"
 )
 
@@ -31,14 +30,7 @@ const (
 // ffmpeg takes a file that ends between two packets for a short clip, without a
 // word, and durations cannot tell either: sound may outlast the pictures, and a
 // header's frame count may be wrong. Containers that state no length pass.
-func checkWhole(path string, size int64) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	return container{file, size}.check()
-}
+func (in *input) checkWhole() error { return container{in, in.file.Size()}.check() }
 
 type container struct {
 	file io.ReaderAt

@@ -86,7 +86,7 @@ func (t *trainer) adaptations() []model.Adaptation {
 	case s.Adaptation != "":
 		return []model.Adaptation{s.Adaptation}
 	case s.Method == model.PSKA && len(t.fit)+len(t.held) <= pska.MaxRows:
-		return model.Adaptations
+		return []model.Adaptation{model.None, model.Margin, model.Neighbours}
 	case s.Method == model.PSKA, s.Method != model.SVM && t.data.input == model.Rows:
 		// Auto leaves out margin, which is costly and has not been shown to help. Encoded vectors have no wild values.
 		return []model.Adaptation{model.None, model.Neighbours}

@@ -25,7 +25,7 @@ type Learner interface {
 	// Step ends a round, given a proposal for each piece in order.
 	Step(ctx context.Context, p *Problem, proposals []Proposal) error
 	// Status says how far learning has come.
-	Status(p *Problem) Status
+	Status() Status
 	// Classifier returns the result, once the status is done.
 	Classifier(p *Problem) *Classifier
 }
@@ -83,7 +83,7 @@ func Learn(ctx context.Context, name string, p *Problem, o Options) (Learner, er
 
 // finish runs the rounds that are left.
 func finish(ctx context.Context, p *Problem, l Learner) (err error) {
-	for err == nil && !l.Status(p).Done {
+	for err == nil && !l.Status().Done {
 		proposals := make([]Proposal, l.Pieces(p))
 		err = parallel.For(ctx, len(proposals), func(i int) error {
 			proposals[i] = l.Propose(p, i)

@@ -14,7 +14,7 @@ import (
 )
 
 func init() {
-	register("localised", startLocalised, Method{Lambdas: []float64{1, 0.03, 0.001}, Banded: true})
+	register("localised", startLocalised, Method{Lambdas: []float64{0.1, 0.01, 0.001}, Banded: true})
 }
 
 const (
@@ -135,7 +135,7 @@ func (s *localised) solve(ctx context.Context, p *Problem, g *Gate) (*svm.Machin
 
 func (s *localised) Pieces(p *Problem) int { return len(p.X) }
 
-func (s *localised) Status(*Problem) Status {
+func (s *localised) Status() Status {
 	return Status{Done: s.Converged || len(s.Objectives) > s.Options.MaxRounds, Converged: s.Converged, Objectives: s.Objectives}
 }
 
@@ -184,7 +184,7 @@ const (
 
 // Step takes the longest step down the gradient that lowers the objective, with α solved again.
 func (s *localised) Step(ctx context.Context, p *Problem, proposals []Proposal) error {
-	if s.Status(p).Done {
+	if s.Status().Done {
 		return nil
 	}
 	slopes, err := gradient(proposals, len(p.X)*len(s.Gate.Ends))

@@ -115,7 +115,7 @@ func Train(ctx context.Context, p *Problem, o Options) (*State, error) {
 func (s *State) Pieces(p *Problem) int { return len(p.X) }
 
 // Status implements [Learner].
-func (s *State) Status(*Problem) Status {
+func (s *State) Status() Status {
 	return Status{Done: s.Done(), Converged: s.Converged, Objectives: s.Objectives, Sparsity: s.Sparsity}
 }
 

@@ -35,11 +35,11 @@ const (
 type selection struct {
 	// Options has the present γ.
 	Options Options
-	// Columns are those that remain, until Goal do.
-	Columns    []int32
-	Goal       int
-	Machines   *svm.Machines
-	Objectives []float64
+	// Columns are those that remain, of Width, until Goal do.
+	Columns     []int32
+	Width, Goal int
+	Machines    *svm.Machines
+	Objectives  []float64
 
 	once    sync.Once
 	weights matrix.Dense
@@ -50,7 +50,7 @@ func startSelection(ctx context.Context, p *Problem, o Options) (*selection, err
 		return nil, err
 	}
 	removed := int(math.Round(cmp.Or(o.Sparsity, defaultRemoved) * float64(p.width())))
-	s := &selection{Options: o, Goal: max(1, p.width()-removed)}
+	s := &selection{Options: o, Width: p.width(), Goal: max(1, p.width()-removed)}
 	for l := range p.width() {
 		s.Columns = append(s.Columns, int32(l))
 	}
@@ -75,9 +75,9 @@ func (s *selection) values(ctx context.Context, p *Problem) (matrix.Dense, error
 
 func (s *selection) Pieces(*Problem) int { return (len(s.Columns) + pieceColumns - 1) / pieceColumns }
 
-func (s *selection) Status(p *Problem) Status {
+func (s *selection) Status() Status {
 	done := len(s.Columns) == s.Goal
-	return Status{Done: done, Converged: done, Objectives: s.Objectives, Sparsity: 1 - float64(len(s.Columns))/float64(p.width())}
+	return Status{Done: done, Converged: done, Objectives: s.Objectives, Sparsity: 1 - float64(len(s.Columns))/float64(s.Width)}
 }
 
 // Propose returns two slopes for each of a few columns: that of the objective in the column's weight,
@@ -112,7 +112,7 @@ func (s *selection) Propose(p *Problem, piece int) Proposal {
 }
 
 func (s *selection) Step(ctx context.Context, p *Problem, proposals []Proposal) error {
-	if s.Status(p).Done {
+	if s.Status().Done {
 		return nil
 	}
 	slopes, err := gradient(proposals, 2*len(s.Columns))

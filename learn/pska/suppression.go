@@ -31,8 +31,8 @@ func startSuppression(ctx context.Context, p *Problem, o Options) (*suppression,
 func (s *suppression) Pieces(p *Problem) int              { return s.Margin.Pieces(p) }
 func (s *suppression) Propose(p *Problem, i int) Proposal { return s.Margin.Propose(p, i) }
 
-func (s *suppression) Status(p *Problem) Status {
-	status := s.Margin.Status(p)
+func (s *suppression) Status() Status {
+	status := s.Margin.Status()
 	status.Done = s.Kernels != nil
 	return status
 }

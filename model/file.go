@@ -9,13 +9,11 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
-	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -39,9 +37,9 @@ type header struct {
 	Arrays map[string][]int `json:"arrays"`
 }
 
-// Save writes the model file at a location. A file that is there is replaced only once the new one is whole.
+// Save writes the model file at a path or gs:// location. A file that is there is replaced only once the new one is whole.
 func (m *Model) Save(location string) error {
-	return store.WriteFile(location, m.Write)
+	return files.Write(files.Background, location, m.Write)
 }
 
 // Write writes the model file. The same model always gives the same bytes.
@@ -83,27 +81,32 @@ func (m *Model) Digest() string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Load reads a model from its file, or from the run's folder that holds it.
+// Load reads a model from its file, or from the run's folder that holds it, at a path or gs:// location.
 func Load(location string) (*Model, error) {
-	if err := store.CheckLocal(location); err != nil {
-		return nil, err
+	ctx := files.Background
+	info, err := files.Stat(ctx, location)
+	if info.Folder {
+		location = files.Join(location, FileName)
 	}
-	if info, err := os.Stat(location); err == nil && info.IsDir() {
-		location = filepath.Join(location, FileName)
+	var m *Model
+	if err == nil {
+		m, err = files.With(ctx, location, readFile)
 	}
-	archive, err := zip.OpenReader(location)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: there is no model here", location)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: not a Kinema model, or cut off (%w)", location, err)
-	}
-	defer func() { _ = archive.Close() }()
-	m, err := Read(archive)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", location, err)
+		return nil, fmt.Errorf("%s: %w", location, files.Cause(err))
 	}
 	return m, nil
+}
+
+func readFile(file files.File) (*Model, error) {
+	archive, err := zip.NewReader(file, file.Size())
+	if err != nil {
+		return nil, fmt.Errorf("not a Kinema model, or cut off (%w)", err)
+	}
+	return Read(archive)
 }
 
 // Read reads a model from its file's members, as a [zip.Reader] gives them. It trusts nothing in them.

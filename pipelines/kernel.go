@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"slices"
 
 	"example.com/kinema/features/table"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
-	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/transforms/kernels"
@@ -48,9 +47,11 @@ func Kernel(ctx context.Context, r KernelRequest, e Execution) error {
 	if err := r.Check(); err != nil {
 		return err
 	}
+	if err := files.Check(r.Out); err != nil {
+		return err
+	}
 	for _, input := range []string{r.X, r.Reliability} {
-		in, _ := os.Stat(input)
-		if out, _ := os.Stat(r.Out); os.SameFile(in, out) {
+		if files.Same(input, r.Out) {
 			return fmt.Errorf("%s is an input, and would be overwritten", r.Out)
 		}
 	}
@@ -83,7 +84,7 @@ func Kernel(ctx context.Context, r KernelRequest, e Execution) error {
 			}
 			kernel.Exp(k.Data, k.Data, r.Gamma)
 		}
-		return store.WriteFile(r.Out, func(w io.Writer) error { return npy.Write(w, k.Data, k.Rows, k.Cols) })
+		return files.Write(ctx, r.Out, func(w io.Writer) error { return npy.Write(w, k.Data, k.Rows, k.Cols) })
 	})
 }
 

@@ -8,11 +8,10 @@ package dataset
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
-	"example.com/kinema/internal/store"
 )
 
 // maxRows is far above the thousands of clips that users label, and stops a
@@ -21,7 +20,7 @@ const maxRows = 1_000_000
 
 // Row is one labelled example.
 type Row struct {
-	Path  string // Absolute: a clip, a folder of frames or an image. Empty in a feature table.
+	Path  string // Absolute, or gs://: a clip, a folder of frames or an image. Empty in a feature table.
 	Name  string // As the manifest has it, or relative to the data folder. For output.
 	Label string
 	Group string // Rows of one group never straddle a split.
@@ -47,6 +46,9 @@ type Set struct {
 	Notes    []string // What Load left out, such as an unknown column. Show them to the user.
 }
 
+// ByFile is the Grouping of data that names no groups.
+const ByFile = "source file"
+
 // Options are the settings of Load.
 type Options struct {
 	// GroupPattern is a regular expression that finds a row's group in its Name,
@@ -56,18 +58,15 @@ type Options struct {
 	GroupPattern string
 }
 
-// Load reads a CSV manifest or a folder. A folder holds one folder for each
-// class, either directly or within "train" and "test".
+// Load reads a CSV manifest or a folder, at a path or gs:// location. A folder holds
+// one folder for each class, either directly or within "train" and "test".
 func Load(location string, o Options) (*Set, error) {
-	if err := store.CheckLocal(location); err != nil {
-		return nil, sheet.Worded(err)
-	}
-	info, err := os.Stat(location)
+	info, err := files.Stat(files.Background, location)
 	if err != nil {
 		return nil, sheet.Worded(err)
 	}
 	read := readManifest
-	if info.IsDir() {
+	if info.Folder {
 		read = readFolder
 	}
 	set, err := read(location)

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
 )
 
@@ -31,7 +32,7 @@ func readFolder(location string) (*Set, error) {
 	if err != nil {
 		return nil, sheet.Worded(err)
 	}
-	top, err := new(walker).walk(root)
+	top, err := walk(root)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +53,7 @@ func readFolder(location string) (*Set, error) {
 	}
 	if len(r.set.Rows) == 0 {
 		return nil, fmt.Errorf("%s: no class folders with clips; expected one folder for each class, as in %s",
-			location, filepath.Join(location, "walk", "clip1.mp4"))
+			location, files.Join(location, "walk", "clip1.mp4"))
 	}
 	r.set.Notes = r.notes()
 	return r.set, nil

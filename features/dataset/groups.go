@@ -22,7 +22,7 @@ func (s *Set) assignGroups(pattern string) error {
 	case s.Rows[0].Group != "":
 		s.Grouping = "the group column"
 	default:
-		s.Grouping = "source file"
+		s.Grouping = ByFile
 		for i := range s.Rows {
 			s.Rows[i].Group = realPath(s.Rows[i].Path)
 		}

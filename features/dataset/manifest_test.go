@@ -112,7 +112,7 @@ func TestManifestRefusals(t *testing.T) {
 		"path,label\na,b,c":                   "line 2: 3 cells",
 		"path,label\n\"a,b\nc,d":              "line 2: a quotation mark",
 		"path,label\na,caf\xe9":               "line 2: label \"caf\\xe9\" is not UTF-8",
-		"path,label\ngs://b/a,b":              "line 2: gs://b/a: URLs",
+		"path,label\ns3://b/a,b":              "line 2: s3://b/a: this kind of URL",
 		"path,label\na,sit up\nb,SitUp":       `line 3 (b): the label "SitUp" differs only in case, spacing or a full stop from "sit up" at line 2`,
 		"path,label\na,run\nb,ｒｕｎ.":           `line 3 (b): the label "ｒｕｎ." differs only`,
 		"path,label\na,b\n./a,c":              `line 3 (./a): labelled "c", but the same clip`,

@@ -1,14 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
-	"example.com/kinema/internal/store"
 )
 
 const maxTableBytes = 256 << 20 // About four million boxes, or forty hours of video.
@@ -16,36 +16,33 @@ const maxTableBytes = 256 << 20 // About four million boxes, or forty hours of v
 // table reads a CSV file of clips, whose columns are known by name.
 type table struct {
 	*sheet.Reader
-	dir     string            // Absolute. Paths in the table are relative to it.
-	columns map[string]int    // Where each known column is.
-	unknown []string          // The other columns' names.
-	located map[string]string // The absolute path of each name seen.
+	clips   *locator
+	columns map[string]int // Where each known column is.
+	unknown []string       // The other columns' names.
 }
 
 // readTable finds a file's header, and returns what read makes of its rows.
-func readTable[T any](location string, required, optional []string, read func(*table) (T, error)) (result T, err error) {
-	file, err := sheet.Open(location)
-	if err != nil {
-		return result, err
-	}
-	defer func() { _ = file.Close() }()
-	tooLarge := fmt.Errorf("%s: too large for a table; the limit is %d MiB", location, maxTableBytes>>20)
-	if info, err := file.Stat(); err == nil && info.Size() > maxTableBytes {
-		return result, tooLarge
-	}
-	dir, err := absolute(filepath.Dir(location))
-	if err != nil {
-		return result, sheet.Worded(err)
-	}
-	limited := &io.LimitedReader{R: file, N: maxTableBytes + 1} // A pipe has no size to check.
-	t, err := parseTable(location, dir, limited, required, optional)
-	if err != nil {
-		return result, err
-	}
-	if result, err = read(t); limited.N == 0 {
-		err = tooLarge
-	}
-	return result, err
+func readTable[T any](location string, required, optional []string, read func(*table) (T, error)) (T, error) {
+	result, err := files.With(files.Background, location, func(file files.File) (result T, err error) {
+		tooLarge := fmt.Errorf("%s: too large for a table; the limit is %d MiB", location, maxTableBytes>>20)
+		if file.Size() > maxTableBytes {
+			return result, tooLarge
+		}
+		dir, err := absolute(files.Dir(location))
+		if err != nil {
+			return result, err
+		}
+		limited := &io.LimitedReader{R: file, N: maxTableBytes + 1} // A pipe has no size to check.
+		t, err := parseTable(location, dir, limited, required, optional)
+		if err != nil {
+			return result, err
+		}
+		if result, err = read(t); limited.N == 0 {
+			err = tooLarge
+		}
+		return result, cmp.Or(t.clips.err, err)
+	})
+	return result, sheet.Worded(err)
 }
 
 // parseTable finds the header: the first line that has the required columns, with any separator.
@@ -62,7 +59,7 @@ func parseTable(location, dir string, text io.Reader, required, optional []strin
 				return slices.ContainsFunc(header, func(cell string) bool { return heads(cell, column) })
 			})
 			if len(absent) == 0 {
-				t := &table{Reader: top.From(line, separator), dir: dir, columns: map[string]int{}, located: map[string]string{}}
+				t := &table{Reader: top.From(line, separator), clips: newLocator(dir), columns: map[string]int{}}
 				t.readHeader(slices.Concat(required, optional))
 				return t, nil
 			}
@@ -135,11 +132,9 @@ func (t *table) required(column string) string {
 // clip returns the current row's path cell, and the absolute path that it means.
 func (t *table) clip() (name, path string) {
 	name = t.required("path")
-	if _, seen := t.located[name]; !seen {
-		if err := store.CheckLocal(name); err != nil {
-			t.Fail("%v", sheet.Worded(err))
-		}
-		t.located[name] = locate(t.dir, name)
+	path, err := t.clips.locate(name)
+	if err != nil {
+		t.Fail("%v", sheet.Worded(err))
 	}
-	return name, t.located[name]
+	return name, path
 }

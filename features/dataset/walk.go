@@ -1,14 +1,15 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
 )
 
@@ -19,12 +20,16 @@ import (
 // With images, for a model of still images, every folder becomes the images under it.
 func Inputs(args []string, images bool) ([]string, error) {
 	var inputs []string
-	for _, arg := range args {
-		if info, err := os.Stat(arg); err != nil || !info.IsDir() {
+	infos, errs := files.StatAll(files.Background, args)
+	for i, arg := range args {
+		if errors.Is(errs[i], files.ErrStorage) {
+			return nil, errs[i]
+		}
+		if !infos[i].Folder {
 			inputs = append(inputs, arg)
 			continue
 		}
-		tree, err := new(walker).walk(arg)
+		tree, err := walk(arg)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +55,7 @@ type folder struct {
 	others         []string // Files of other types.
 }
 
-func (f *folder) name() string { return filepath.Base(f.path) }
+func (f *folder) name() string { return files.Base(f.path) }
 
 // hasClips tells a folder whose images are by-products, such as thumbnails, from one of images alone.
 func (f *folder) hasClips() bool { return len(f.videos) > 0 || len(f.folders) > 0 }
@@ -80,6 +85,7 @@ func (f *folder) stills() []string {
 
 // walker lists a tree of folders. It follows links, except into a folder that it is already within.
 type walker struct {
+	list   lister
 	within []fs.FileInfo
 	count  int // Folders and videos so far.
 }
@@ -89,9 +95,20 @@ var systemNames = []string{
 	"Thumbs.db", "desktop.ini", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found",
 }
 
+func walk(root string) (tree *folder, err error) {
+	w := walker{list: listLocal}
+	if files.Remote(root) {
+		root = files.Join(root)
+		if w.list, err = bucketLister(root); err != nil {
+			return nil, err
+		}
+	}
+	return w.walk(root)
+}
+
 func (w *walker) walk(path string) (*folder, error) {
 	found := &folder{path: path}
-	info, err := os.Stat(path)
+	entries, info, err := w.list(path)
 	if err != nil {
 		return nil, sheet.Worded(err)
 	}
@@ -101,12 +118,8 @@ func (w *walker) walk(path string) (*folder, error) {
 	w.within = append(w.within, info)
 	defer func() { w.within = w.within[:len(w.within)-1] }()
 
-	entries, err := os.ReadDir(path)
-	if err != nil {
-		return nil, sheet.Worded(err)
-	}
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), ".") || slices.Contains(systemNames, entry.Name()) {
+		if strings.HasPrefix(entry.name, ".") || slices.Contains(systemNames, entry.name) {
 			continue
 		}
 		if err := w.add(found, entry); err != nil {
@@ -119,15 +132,10 @@ func (w *walker) walk(path string) (*folder, error) {
 	return found, nil
 }
 
-func (w *walker) add(parent *folder, entry fs.DirEntry) error {
-	path := filepath.Join(parent.path, entry.Name())
-	isFolder, broken := entry.IsDir(), false
-	if !isFolder && !entry.Type().IsRegular() {
-		target, err := os.Stat(path)
-		isFolder, broken = err == nil && target.IsDir(), err != nil
-	}
+func (w *walker) add(parent *folder, entry entry) error {
+	path := files.Join(parent.path, entry.name)
 	switch {
-	case isFolder:
+	case entry.folder:
 		sub, err := w.walk(path)
 		if err != nil {
 			return err
@@ -137,11 +145,11 @@ func (w *walker) add(parent *folder, entry fs.DirEntry) error {
 		} else {
 			parent.barren = append(parent.barren, path)
 		}
-	case video.IsVideo(entry.Name()):
+	case video.IsVideo(entry.name):
 		parent.videos = append(parent.videos, path)
-	case video.IsImage(entry.Name()):
+	case video.IsImage(entry.name):
 		parent.images = append(parent.images, path)
-	case broken:
+	case entry.broken:
 		parent.barren = append(parent.barren, path)
 	default:
 		parent.others = append(parent.others, path)

@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
 )
 
@@ -38,19 +38,16 @@ func (s source) lines() *sheet.Lines {
 // withFile calls use on a file.
 func withFile[T any](location string, use func(source) (T, error)) (result T, err error) {
 	// This comes first because opening a pipe can wait for ever.
-	if info, err := os.Stat(location); err == nil && !info.Mode().IsRegular() {
+	info, err := files.Stat(files.Background, location)
+	if info.Folder || info.Stream {
 		return result, fmt.Errorf("%s: a table must be a file, not a folder or a pipe", location)
 	}
-	file, err := sheet.Open(location)
-	if err != nil {
-		return result, err
+	if err == nil {
+		result, err = files.With(files.Background, location, func(file files.File) (T, error) {
+			return use(source{location, io.NewSectionReader(file, 0, file.Size())})
+		})
 	}
-	defer func() { _ = file.Close() }()
-	info, err := file.Stat()
-	if err != nil {
-		return result, sheet.Worded(err)
-	}
-	return use(source{location, io.NewSectionReader(file, 0, info.Size())})
+	return result, sheet.Worded(err)
 }
 
 // Is reports whether a location holds a feature table, as against a manifest of

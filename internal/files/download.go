@@ -47,9 +47,12 @@ func (o Object) read(ctx context.Context) ([]byte, error) {
 	return data, err
 }
 
-type remoteFile struct{ *io.SectionReader }
+type remoteFile struct {
+	*io.SectionReader
+	close func() error
+}
 
-func (remoteFile) Close() error { return nil }
+func (f remoteFile) Close() error { return f.close() }
 
 func (o Object) open(ctx context.Context) (File, error) {
 	attrs, err := o.attrs(ctx)
@@ -57,13 +60,14 @@ func (o Object) open(ctx context.Context) (File, error) {
 		return nil, o.explain(ctx, err)
 	}
 	if attrs.Size > blockSize && attrs.ContentEncoding != "gzip" { // The service unpacks gzip, and then ignores ranges.
-		return remoteFile{io.NewSectionReader(&blocks{ctx: ctx, object: o, attrs: attrs}, 0, attrs.Size)}, nil
+		b := &blocks{ctx: ctx, object: o, attrs: attrs}
+		return remoteFile{io.NewSectionReader(b, 0, attrs.Size), b.close}, nil
 	}
 	data, err := o.read(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return remoteFile{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))}, nil
+	return remoteFile{io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), func() error { return nil }}, nil
 }
 
 // blocks reads one generation of a large object by ranges. A range has no checksum, so the
@@ -77,6 +81,7 @@ type blocks struct {
 	kept   []block // The most recently used comes first.
 	summed int64   // How many bytes from the start are in sum.
 	sum    uint32
+	err    error // Once a read has failed, all do.
 }
 
 type block struct {
@@ -88,22 +93,35 @@ type block struct {
 func (b *blocks) ReadAt(p []byte, offset int64) (n int, err error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	for n < len(p) {
+	for n < len(p) && b.err == nil {
 		position := offset + int64(n)
-		current, err := b.load(position - position%blockSize)
-		if err != nil {
-			return n, err
+		var current block
+		if current, b.err = b.load(position - position%blockSize); b.err == nil {
+			b.err = b.check(current)
 		}
-		if current.start == b.summed {
-			b.sum = crc32.Update(b.sum, castagnoli, current.data)
-			b.summed += int64(len(current.data))
+		if b.err == nil {
+			n += copy(p[n:], current.data[position-current.start:])
 		}
-		if b.summed == b.attrs.Size && b.sum != b.attrs.CRC32C {
-			return n, fmt.Errorf("%w: %s was damaged on its way here; run the command again", ErrStorage, b.object)
-		}
-		n += copy(p[n:], current.data[position-current.start:])
 	}
-	return n, nil
+	return n, b.err
+}
+
+func (b *blocks) close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.kept = nil
+	return b.err
+}
+
+func (b *blocks) check(next block) error {
+	if next.start == b.summed {
+		b.sum = crc32.Update(b.sum, castagnoli, next.data)
+		b.summed += int64(len(next.data))
+	}
+	if b.summed == b.attrs.Size && b.sum != b.attrs.CRC32C {
+		return fmt.Errorf("%w: %s was damaged on its way here; run the command again", ErrStorage, b.object)
+	}
+	return nil
 }
 
 func (b *blocks) load(start int64) (block, error) {

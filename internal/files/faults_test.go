@@ -123,6 +123,13 @@ func TestALargeObjectIsReadInPartAndChecked(t *testing.T) {
 	filestest.Plant(t, location, "another generation")
 	_, err = io.Copy(io.Discard, replaced)
 	blamesStorage(t, "replaced", err, "replaced or deleted")
+
+	_, err = files.With(t.Context(), filestest.Plant(t, location, string(noise(files.BlockSize+1))), func(file files.File) (int, error) {
+		proxy.Inject(filestest.Always(http.StatusServiceUnavailable))
+		n, _ := file.Read(make([]byte, 1))
+		return n, errors.New("not a table")
+	})
+	blamesStorage(t, "a reader that rewords its error", err, "again later")
 }
 
 func TestManyObjectsTakeFewRequests(t *testing.T) {

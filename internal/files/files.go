@@ -34,6 +34,7 @@ type Info struct {
 }
 
 // File is an open file, or one generation of an object. ReadAt may be called from several goroutines.
+// Closing an object returns the first error that its reads met.
 type File interface {
 	io.ReadSeekCloser
 	io.ReaderAt
@@ -88,6 +89,31 @@ func Open(ctx context.Context, location string) (File, error) {
 		return nil, err
 	}
 	return b.open(ctx)
+}
+
+// With calls use on an open file. If storage fails meanwhile, that is the error, whatever use made of it.
+func With[T any](ctx context.Context, location string, use func(File) (T, error)) (result T, err error) {
+	file, err := Open(ctx, location)
+	if err != nil {
+		return result, err
+	}
+	defer func() {
+		if failure := file.Close(); failure != nil && Remote(location) {
+			var none T
+			result, err = none, failure
+		}
+	}()
+	return use(file)
+}
+
+// Same reports whether two locations name one file. Local ones must exist.
+func Same(a, b string) bool {
+	if Remote(a) || Remote(b) {
+		return Join(a) == Join(b)
+	}
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // Read returns the whole of a file.

@@ -78,7 +78,7 @@ func Contents(ctx context.Context, folder string) ([]Info, error) {
 func summarise(ctx context.Context, folder string) (Info, error) {
 	contents, err := Contents(ctx, folder)
 	if err != nil {
-		return Info{}, err
+		return Info{Location: folder, Folder: true}, err
 	}
 	summary, hash := Info{Location: folder, Folder: true}, sha256.New()
 	for _, file := range contents {

@@ -2,22 +2,27 @@ package npy
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
-	"example.com/kinema/internal/store"
+	"example.com/kinema/internal/files"
 )
 
 // Save writes a file whose array has any number of rows. fill gives whole rows to add, and returns the shape of
 // one. The header needs their number, so they wait in a temporary file, not in memory. After an error the path is as it was.
-func Save(path string, fill func(add func(rows []float32)) (shape []int, err error)) error {
-	if err := store.CheckLocal(path); err != nil {
+func Save(ctx context.Context, path string, fill func(add func(rows []float32)) (shape []int, err error)) error {
+	if err := files.Check(path); err != nil {
 		return err
 	}
-	spool, err := os.CreateTemp(filepath.Dir(path), ".kinema-*")
+	beside := filepath.Dir(path)
+	if files.Remote(path) {
+		beside = os.TempDir()
+	}
+	spool, err := os.CreateTemp(beside, ".kinema-*")
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
 	}
@@ -31,7 +36,7 @@ func Save(path string, fill func(add func(rows []float32)) (shape []int, err err
 	if err != nil {
 		return err
 	}
-	return store.WriteFile(path, func(w io.Writer) error {
+	return files.Write(ctx, path, func(w io.Writer) error {
 		if err := errors.Join(buffer.Flush(), writeHeader(w, append([]int{values / Size(shape)}, shape...)...)); err != nil {
 			return err
 		}

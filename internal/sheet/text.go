@@ -10,25 +10,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"os"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-
-	"example.com/kinema/internal/store"
 )
 
 // MaxLineBytes holds a million numbers written in full.
 const MaxLineBytes = 32 << 20
-
-// Open opens a local file. Its errors name the file.
-func Open(location string) (*os.File, error) {
-	if err := store.CheckLocal(location); err != nil {
-		return nil, Worded(err)
-	}
-	file, err := os.Open(location)
-	return file, Worded(err)
-}
 
 // Worded turns a system error into "file: cause", without the system call's name.
 func Worded(err error) error {

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/kinema/features/synth"
-	"example.com/kinema/internal/store"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/pipelines"
 )
 
@@ -47,25 +47,24 @@ func (a *app) demo() *cobra.Command {
 
 func (a *app) runDemo(ctx context.Context, dir string) error {
 	const people, testPeople = 7, 2
-	if err := store.CheckLocal(dir); err != nil {
+	if entries, err := files.List(ctx, dir); files.IgnoreAbsence(err) != nil {
 		return err
-	}
-	if entries, _ := os.ReadDir(dir); len(entries) > 0 {
+	} else if len(entries) > 0 {
 		return fmt.Errorf("%s is not empty; give --out a new folder", dir)
 	}
 	a.monitor.Note(fmt.Sprintf("rendering synthetic clips of %d figures doing %d actions", people, len(synth.Actions)))
-	manifest, err := synth.WriteSet(ctx, filepath.Join(dir, "clips"), people, testPeople)
+	manifest, err := synth.WriteSet(ctx, files.Join(dir, "clips"), people, testPeople)
 	if err != nil {
 		return err
 	}
-	run := filepath.Join(dir, "run")
+	run := files.Join(dir, "run")
 	if err := a.runTraining(ctx, pipelines.Training{Data: pipelines.Data{Location: manifest}, Out: run}); err != nil {
 		return err
 	}
 
 	var unseen []string
 	for i, action := range []string{"run", "wave", "jack"} {
-		unseen = append(unseen, filepath.Join(dir, "new-"+action+".mp4"))
+		unseen = append(unseen, files.Join(dir, "new-"+action+".mp4"))
 		clip := synth.Clip{Action: action, Person: people + 1, Mirror: i%2 == 0, W: 480, H: 360, FPS: 30}
 		if err := clip.Save(ctx, unseen[i]); err != nil {
 			return err

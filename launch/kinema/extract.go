@@ -40,7 +40,7 @@ func (a *app) extract() *cobra.Command {
 				return err
 			}
 			job.path, job.boxes, job.warn = args[1], boxesOf(args[1]), a.monitor.Warn
-			return npy.Save(out, func(add func([]float32)) ([]int, error) {
+			return npy.Save(ctx, out, func(add func([]float32)) ([]int, error) {
 				job.add = add
 				return extractors[args[0]](job, ctx)
 			})

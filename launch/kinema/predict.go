@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,6 +13,7 @@ import (
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/table"
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/model"
 )
@@ -93,8 +94,8 @@ func (a *app) predictFiles(ctx context.Context, m *model.Model, args []string, b
 	}, emit)
 }
 
-func (a *app) predictTables(ctx context.Context, m *model.Model, files []string, emit func(answer) error) error {
-	for _, file := range files {
+func (a *app) predictTables(ctx context.Context, m *model.Model, tables []string, emit func(answer) error) error {
+	for _, file := range tables {
 		answers, err := a.predictTable(ctx, m, file)
 		if err != nil {
 			return err
@@ -110,6 +111,9 @@ func (a *app) predictTables(ctx context.Context, m *model.Model, files []string,
 
 func (a *app) predictTable(ctx context.Context, m *model.Model, file string) ([]answer, error) {
 	t, fault := table.LoadLike(file, *m.Vectors.Columns)
+	if errors.Is(fault, files.ErrStorage) || ctx.Err() != nil {
+		return nil, cmp.Or(ctx.Err(), fault)
+	}
 	if fault != nil {
 		return []answer{{Path: file, Error: strings.TrimPrefix(fault.Error(), file+": ")}}, nil
 	}
@@ -135,7 +139,7 @@ func (a *app) loadBoxes(file string) (func(clip string) map[int]plane.Rect, erro
 	}
 	boxes, err := dataset.LoadBoxes(file)
 	return func(clip string) map[int]plane.Rect {
-		path, _ := filepath.Abs(clip)
+		path, _ := files.Abs(clip)
 		if len(boxes[path]) == 0 {
 			a.monitor.Warn(fmt.Sprintf("%s has no boxes for %s; the tracker finds the figure there", file, clip))
 		}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"archive/zip"
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -15,6 +16,7 @@ import (
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
 	"example.com/kinema/learn/matrix"
+	"example.com/kinema/model/registry"
 )
 
 const (
@@ -81,12 +83,15 @@ func (m *Model) Digest() string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Load reads a model from its file, or from the run's folder that holds it, at a path or gs:// location.
+// Load reads a model from its file, from the run's folder that holds it, or from a registry, whose
+// current version it takes. The location is a path or gs://bucket/name.
 func Load(location string) (*Model, error) {
 	ctx := files.Background
 	info, err := files.Stat(ctx, location)
 	if info.Folder {
-		location = files.Join(location, FileName)
+		if location, err = fileIn(ctx, location); err != nil {
+			return nil, err
+		}
 	}
 	var m *Model
 	if err == nil {
@@ -99,6 +104,19 @@ func Load(location string) (*Model, error) {
 		return nil, fmt.Errorf("%s: %w", location, files.Cause(err))
 	}
 	return m, nil
+}
+
+// fileIn returns where the model of a run or registry is, or would be.
+func fileIn(ctx context.Context, folder string) (string, error) {
+	own := files.Join(folder, FileName)
+	if _, err := files.Stat(ctx, own); !errors.Is(err, fs.ErrNotExist) {
+		return own, err
+	}
+	r, err := registry.Open(ctx, folder)
+	if err != nil || r.Current.Number == 0 {
+		return own, err
+	}
+	return files.Join(r.Folder(r.Current), FileName), nil
 }
 
 func readFile(file files.File) (*Model, error) {

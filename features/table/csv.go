@@ -62,7 +62,7 @@ func (t *Table) readRows(r *sheet.Reader, cells layout, needLabels bool) {
 	labels, groups, splits := sheet.AllOrNone{Column: "label"}, sheet.AllOrNone{Column: "group"}, sheet.AllOrNone{Column: "split"}
 	names := make([]string, len(cells.features))
 	for j := range names {
-		names[j] = t.own.name(j)
+		names[j] = t.own.Name(j)
 	}
 	for r.Next() {
 		cells.checkRow(r)

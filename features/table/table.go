@@ -47,8 +47,8 @@ type Columns struct {
 	cells []int // In CSV without a header, each column's cell in a row, from 0.
 }
 
-// name says where the user finds column j.
-func (c Columns) name(j int) string {
+// Name says where the user finds column j, from 0.
+func (c Columns) Name(j int) string {
 	switch {
 	case c.Names != nil:
 		return fmt.Sprintf("column %q", c.Names[j])
@@ -87,7 +87,7 @@ func (t *Table) CheckNonNegative() error {
 		return nil
 	}
 	return fmt.Errorf("%s: %s: %s: %v is negative, and the chi2 distance needs values from 0 up; use l1 or l2",
-		t.Source, t.place(at/t.X.Cols), t.own.name(at%t.X.Cols), t.X.Data[at])
+		t.Source, t.place(at/t.X.Cols), t.own.Name(at%t.X.Cols), t.X.Data[at])
 }
 
 // place says where the user finds row i.

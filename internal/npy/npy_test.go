@@ -19,7 +19,7 @@ func TestSaveThenRead(t *testing.T) {
 		}
 	}
 	broken := errors.New("broken")
-	if err := Save(t.Context(), path, rows(nil)); err != nil || !errors.Is(Save(path, rows(broken)), broken) {
+	if err := Save(t.Context(), path, rows(nil)); err != nil || !errors.Is(Save(t.Context(), path, rows(broken)), broken) {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(path)

@@ -5,7 +5,7 @@ LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 PEERS := internal/bench/peers
 VENV := .tools/venv
 
-.PHONY: build demo test lint generate accuracy bench bench-tools ffmpeg
+.PHONY: build demo test lint generate accuracy bench bench-tools ffmpeg chromium flink flink-stop flink-tools test-flink test-deploy
 
 build:
 	go build -o bin/kinema ./launch/kinema
@@ -16,6 +16,15 @@ demo: ffmpeg build
 test: ffmpeg
 	go test ./...
 	go test -tags purego ./internal/simd ./learn/... ./features/plane ./features/flow
+
+flink: flink-tools build
+	launch/deploy/flink/cluster start
+
+flink-stop:
+	launch/deploy/flink/cluster stop
+
+test-flink: flink-tools build
+	KINEMA_BINARY=$(CURDIR)/bin/kinema go test -count=1 -timeout 30m -v ./launch/deploy/flink
 
 lint: $(LINT) $(VENV)/ready
 	go vet ./...
@@ -40,6 +49,16 @@ bench: bench-tools $(VENV)/ready
 bench-tools: ffmpeg build
 	@scripts/need 'env time -f %M true' 'GNU time' time
 	@scripts/need 'command -v svm-train' LIBSVM libsvm-tools libsvm
+
+flink-tools: ffmpeg
+	@scripts/need 'javac -version' 'a JDK' default-jdk-headless openjdk@17
+	@scripts/need 'command -v mvn' Maven maven
+	@scripts/need 'command -v curl' curl curl
+	@scripts/need 'command -v ps' ps procps
+	@scripts/need 'python3 -c "import ensurepip"' Python python3-venv python3
+
+chromium:
+	@scripts/need 'command -v chromium' Chromium chromium
 
 ffmpeg:
 	@scripts/need 'command -v ffmpeg' ffmpeg ffmpeg

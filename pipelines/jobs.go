@@ -23,11 +23,26 @@ func run[Out, In any](ctx context.Context, d *driver, inputs []In, apply transfo
 		return nil, nil
 	}
 	p, s := beam.NewPipelineWithRoot()
-	outputs := stage.Collect[Out](s, d.stage.Cache, apply(s, d.stage, beam.CreateList(s, inputs)))
-	if err := d.Runner.Run(progress.With(ctx, d.Monitor.Advance), p); err != nil {
+	in, remove, err := stage.Send(ctx, s, d.stage.Cache, inputs)
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	outputs := stage.Collect[Out](s, d.stage.Cache, apply(s, d.stage, in))
+	if err := d.runner.Run(progress.With(ctx, d.Monitor.Advance), p); err != nil {
 		return nil, err
 	}
 	return outputs(ctx)
+}
+
+// reaches returns an error if the workers could not read a row's file.
+func (d *driver) reaches(rows []dataset.Row) error {
+	for _, row := range rows {
+		if err := d.runner.Reaches(row.Path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // A clip is a row with its features, or with the fault that it has none for.
@@ -46,6 +61,9 @@ func rowsOf(clips []clip) []dataset.Row {
 
 // extract returns the rows' clips in order. Each one's ID is its index. An empty name makes the stage silent.
 func (d *driver) extract(ctx context.Context, name string, rows []dataset.Row, boxes dataset.Boxes, apply transform) ([]clip, error) {
+	if err := d.reaches(rows); err != nil {
+		return nil, err
+	}
 	var files []extract.File
 	index := map[string]int{}
 	for id, row := range rows {
@@ -117,7 +135,11 @@ func solveAll[P solve.Problem[S, F], S, F any](ctx context.Context, d *driver, p
 	if first := at[ids[0]]; first.Rounds > 0 && !first.Done {
 		d.Monitor.Note(fmt.Sprintf("resuming after round %d", first.Rounds))
 	}
-	for {
+	rounds := d.RoundsPerJob
+	if count(problems, func(p P) bool { o, ok := any(p).(solve.Outright); return ok && o.SolvedByStart() }) == len(problems) {
+		rounds = 0
+	}
+	for ; ; rounds = d.RoundsPerJob {
 		var open []solve.Checkpoint
 		for _, c := range at {
 			if !c.Done {
@@ -128,7 +150,7 @@ func solveAll[P solve.Problem[S, F], S, F any](ctx context.Context, d *driver, p
 			break
 		}
 		later, err := run[solve.Checkpoint](ctx, d, open, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
-			return solve.Rounds(s, o, max(d.RoundsPerJob, 1), in)
+			return solve.Rounds(s, o, rounds, in)
 		})
 		if err != nil {
 			return nil, err

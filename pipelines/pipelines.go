@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"example.com/kinema/internal/store"
 	"example.com/kinema/pipelines/runner"
@@ -23,13 +22,15 @@ const DefaultCacheLimit = 10e9
 type Execution struct {
 	// Runner is empty for prism.
 	Runner runner.Name
+	// Cluster has the settings of Flink and Dataflow. A program that uses either calls [runner.Serve] first.
+	Cluster runner.Cluster
 	// Cache is the store's location. Empty means the user's cache folder.
 	Cache string
 	// CacheLimit is in bytes. Zero means [DefaultCacheLimit].
 	CacheLimit int64
-	// Shards is how many pieces each fan-out has, up to 10,000. Zero means 1.
+	// Shards is how many pieces each fan-out has, up to 10,000. Zero means [runner.Options.Shards].
 	Shards int
-	// RoundsPerJob is how many of the solver's rounds one job holds, up to 100. Zero means 1.
+	// RoundsPerJob is how many of the solver's rounds one job holds, up to 100. Zero means [runner.Options.Rounds].
 	RoundsPerJob int
 	// Monitor hears of progress. Nil means silence.
 	Monitor Monitor
@@ -38,8 +39,6 @@ type Execution struct {
 // Check returns an error that names a field which is out of range.
 func (e Execution) Check() error {
 	switch {
-	case e.Runner != "" && !slices.Contains(runner.Names, e.Runner):
-		return fmt.Errorf("runner %q is not one of %v", e.Runner, runner.Names)
 	case e.Shards < 0 || e.Shards > 10000:
 		return errors.New("shards must be from 1 to 10000")
 	case e.RoundsPerJob < 0 || e.RoundsPerJob > 100:
@@ -47,7 +46,7 @@ func (e Execution) Check() error {
 	case e.CacheLimit < 0:
 		return errors.New("the cache limit cannot be negative")
 	}
-	return nil
+	return runner.Options{Runner: e.Runner, Cluster: e.Cluster}.Check()
 }
 
 // Monitor hears how a run is going. Stages follow one another, and Advance may come from any goroutine.
@@ -78,7 +77,8 @@ func (silence) Warn(string)               {}
 // A driver submits one run's jobs.
 type driver struct {
 	Execution
-	stage stage.Options
+	runner runner.Options
+	stage  stage.Options
 }
 
 // drive calls f with a driver. The run's objects are safe from eviction until f returns, and the cache is then trimmed.
@@ -93,11 +93,16 @@ func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
 	if err != nil {
 		return err
 	}
+	r := runner.Options{Runner: e.Runner, Cluster: e.Cluster, Cache: cache.Location(), Note: e.Monitor.Note}
+	if err := r.Reaches(r.Cache); err != nil {
+		return fmt.Errorf("the cache %w", err)
+	}
+	e.Shards, e.RoundsPerJob = cmp.Or(e.Shards, r.Shards()), cmp.Or(e.RoundsPerJob, r.Rounds())
 	release, err := cache.Hold(ctx)
 	if err != nil {
 		return err
 	}
-	err = f(&driver{e, stage.Options{Cache: cache.Location(), Shards: e.Shards}})
+	err = f(&driver{e, r, stage.Options{Cache: cache.Location(), Shards: e.Shards}})
 	store.Forget(cache.Location())
 	release()
 	if ctx.Err() != nil {

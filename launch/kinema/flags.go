@@ -23,7 +23,7 @@ func (a *app) commonFlags(root *cobra.Command) {
 	var config string
 	var verbose bool
 	e, f := &a.execution, root.PersistentFlags()
-	f.StringVar((*string)(&e.Runner), "runner", string(runner.Prism), fmt.Sprint("Beam runner, one of ", runner.Names))
+	f.StringVar((*string)(&e.Runner), "runner", string(runner.Prism), fmt.Sprint("Beam runner, one of ", runner.Names, "; see 'kinema help clusters'"))
 	f.StringVar(&e.Cache, "cache", "", "`location` of the cache (default: kinema in your cache folder)")
 	f.Func("cache-limit", "`size` to trim the cache to after a run (default "+humanize.Bytes(pipelines.DefaultCacheLimit)+")", func(text string) error {
 		size, err := humanize.ParseBytes(text)
@@ -33,12 +33,13 @@ func (a *app) commonFlags(root *cobra.Command) {
 		e.CacheLimit = max(int64(size), 1)
 		return nil
 	})
-	f.IntVar(&e.Shards, "shards", 1, "pieces that each fan-out is cut into")
-	f.IntVar(&e.RoundsPerJob, "rounds-per-job", 1, "solver rounds in one Beam job")
+	f.IntVar(&e.Shards, "shards", 0, "pieces that each fan-out is cut into (default: 1, and more on a cluster)")
+	f.IntVar(&e.RoundsPerJob, "rounds-per-job", 0, "solver rounds in one Beam job (default: 1, and more on a cluster)")
 	f.Uint64Var(&a.seed, "seed", 0, "seed of every random choice")
 	f.StringVar(&config, "config", "", "YAML or JSON `file` of flag names and values; flags win")
 	f.BoolVarP(&a.monitor.quiet, "quiet", "q", false, "show only results, warnings and errors")
 	f.BoolVar(&verbose, "verbose", false, "show Beam's own log")
+	clusterFlags(root, &e.Cluster)
 
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		if config != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"example.com/kinema/pipelines"
+	"example.com/kinema/pipelines/runner"
 )
 
 // The exit codes.
@@ -28,12 +29,13 @@ const (
 var ballast []byte //nolint:unused // only the collector looks at it
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	if os.Getenv("GOGC") == "" {
 		// A large heap is mostly arrays with no pointers: collecting them is cheap, and letting them double is not.
 		debug.SetGCPercent(40)
 		ballast = make([]byte, 256<<20)
 	}
+	runner.Serve()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }

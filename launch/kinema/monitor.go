@@ -49,13 +49,16 @@ func (m *monitor) Begin(stage, unit string, total int) {
 func (m *monitor) Advance() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.done == m.total && m.total > 0 {
+		return // a cluster did some work twice
+	}
 	m.done++
 	switch {
 	case m.bar != nil:
 		_ = m.bar.Add(1)
 	case m.quiet || m.stage == "" || time.Since(m.shown) < lineEvery:
 	case m.total == 0:
-		m.line("%s: %d %s, %s", m.stage, m.done, m.unit, m.status)
+		m.line("%s", strings.TrimSuffix(fmt.Sprintf("%s: %d %s, %s", m.stage, m.done, m.unit, m.status), ", "))
 	default:
 		rate := float64(m.done) / time.Since(m.began).Seconds()
 		left := time.Duration(float64(m.total-m.done)/rate) * time.Second

@@ -29,20 +29,12 @@ func runOnPrism(ctx context.Context, p *beam.Pipeline) error {
 	if err != nil {
 		return fmt.Errorf("prism cannot start (the direct runner needs no network): %w", err)
 	}
-	edges, _, err := p.Build()
-	if err != nil {
-		return err
-	}
 	workers, err := extworker.StartLoopback(ctx, 0)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = workers.Stop(ctx) }()
-	environment, err := graphx.CreateEnvironment(ctx, graphx.URNEnvExternal, workers.EnvironmentConfig)
-	if err != nil {
-		return err
-	}
-	job, err := graphx.Marshal(edges, &graphx.Options{Environment: environment})
+	job, err := describe(ctx, p, graphx.URNEnvExternal, workers.EnvironmentConfig(ctx))
 	if err != nil {
 		return err
 	}

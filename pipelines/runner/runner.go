@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,9 +11,12 @@ import (
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/core/runtime/graphx"
 	beamlog "github.com/apache/beam/sdks/v2/go/pkg/beam/log"
+	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // deprecated, but the one runner that opens no port
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/transforms/stage"
 )
 
@@ -25,34 +29,100 @@ const (
 	Prism Name = "prism"
 	// Direct runs the graph as plain function calls.
 	Direct Name = "direct"
+	// Flink runs on an Apache Flink cluster, through Beam's job server.
+	Flink Name = "flink"
+	// Dataflow runs on Google Cloud Dataflow.
+	Dataflow Name = "dataflow"
 )
 
 // Names lists the runners.
-var Names = []Name{Prism, Direct}
+var Names = []Name{Prism, Direct, Flink, Dataflow}
 
-// Run runs a job to its end. An empty name means [Prism]. A nil error does
-// not prove that the job was complete: read its result with [stage.Collect].
-func (n Name) Run(ctx context.Context, p *beam.Pipeline) error {
-	if err := ctx.Err(); err != nil {
+// Remote reports whether the runner's workers are other processes, perhaps on other machines.
+func (n Name) Remote() bool { return n == Flink || n == Dataflow }
+
+// Run runs a job on a local runner, as [Options.Run] does.
+func (n Name) Run(ctx context.Context, p *beam.Pipeline) error { return Options{Runner: n}.Run(ctx, p) }
+
+// Options says where jobs run. The zero value means prism.
+type Options struct {
+	// Runner is empty for [Prism].
+	Runner  Name
+	Cluster Cluster
+	// Cache is the location of the transforms' store. A remote runner needs it, to hear of progress and to stop workers.
+	Cache string
+	// Note hears where a job can be watched. Nil means silence.
+	Note func(text string)
+}
+
+// Run runs a job to its end, and stops it if ctx ends first. A nil error does not prove that
+// the job was complete: read its result with [stage.Collect]. A remote runner needs [Serve].
+func (o Options) Run(ctx context.Context, p *beam.Pipeline) error {
+	if err := cmp.Or(ctx.Err(), o.Check()); err != nil {
 		return err
 	}
 	initialise()
 	var err error
-	switch n {
-	case Prism, "":
-		err = runOnPrism(stage.Shield(ctx), p)
+	switch o.Runner {
+	case Flink, Dataflow:
+		err = o.runRemotely(ctx, p)
 	case Direct:
 		_, err = direct.Execute(ctx, p)
+		err = failed(err)
 	default:
-		return fmt.Errorf("runner %q is not one of %v", n, Names)
+		err = failed(runOnPrism(stage.Shield(ctx), p))
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+	return cmp.Or(ctx.Err(), err)
+}
+
+func (o Options) runRemotely(ctx context.Context, p *beam.Pipeline) error {
+	switch {
+	case !canServe.Load():
+		return fmt.Errorf("a program that runs jobs on %s must call runner.Serve at the start of main", o.Runner)
+	case o.Cache == "":
+		return fmt.Errorf("the %s runner needs the cache's location", o.Runner)
 	}
+	cache, err := files.Abs(o.Cache)
+	if err := cmp.Or(err, o.Reaches(o.Cache)); err != nil {
+		return err
+	}
+	t := newTicket(cache)
+	withdraw, err := t.issue(ctx)
+	if err != nil {
+		return err
+	}
+	defer withdraw()
+	if o.Runner == Flink {
+		return o.Cluster.runOnFlink(ctx, p, t)
+	}
+	return o.runOnDataflow(ctx, p, t)
+}
+
+func (o Options) note(format string, args ...any) {
+	if o.Note != nil {
+		o.Note(fmt.Sprintf(format, args...))
+	}
+}
+
+// describe returns a job in the portable form, with workers of one kind.
+func describe(ctx context.Context, p *beam.Pipeline, urn, config string) (*pipepb.Pipeline, error) {
+	edges, _, err := p.Build()
+	if err != nil {
+		return nil, err
+	}
+	environment, err := graphx.CreateEnvironment(ctx, urn, func(context.Context) string { return config })
+	if err != nil {
+		return nil, err
+	}
+	return graphx.Marshal(edges, &graphx.Options{Environment: environment})
+}
+
+// failed cuts a runner's error down to its cause. It returns nil for nil.
+func failed(err error) error {
 	if err == nil {
 		return nil
 	}
-	slog.DebugContext(ctx, "job failed", "error", err)
+	slog.Debug("job failed", "error", err)
 	if cause, ok := stage.Cause(err); ok {
 		return errors.New(cause)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/progress"
+	"example.com/kinema/internal/store"
 	"example.com/kinema/transforms/stage"
 )
 
@@ -26,6 +27,7 @@ func init() {
 
 // Rounds takes a PCollection<Checkpoint> from [Prepare] or an earlier job, and returns the PCollection<Checkpoint>
 // of n rounds later. Solved problems pass through. One whose state has left the cache comes back at an earlier checkpoint.
+// Any stage may run again, or twice at once: a problem that the cache shows to be further on goes on from there.
 func Rounds(s beam.Scope, o stage.Options, n int, checkpoints beam.PCollection) beam.PCollection {
 	s = s.Scope("solve.Rounds")
 	checkpoints = beam.ParDo(s, &startFn{o}, stage.Shards(s, o, checkpoints))
@@ -42,6 +44,12 @@ func (c Checkpoint) ShardName() string { return c.Problem }
 
 func (c Checkpoint) running() bool { return c.Started && !c.Done }
 
+// overtaken returns a later checkpoint of c's problem, if another attempt at the same work has left one.
+func overtaken(ctx context.Context, cache string, c Checkpoint) (Checkpoint, bool) {
+	newest, err := store.Load[Checkpoint](ctx, cache, store.KeyOf("latest", c.Problem))
+	return newest, err == nil && (newest.Rounds > c.Rounds || !c.Started) && store.Has(ctx, cache, newest.key())
+}
+
 // A task is one shard's part in a round. It comes back with labellings or proposals, never feature vectors.
 type task struct {
 	From  Checkpoint
@@ -57,6 +65,9 @@ type startFn struct{ Options stage.Options }
 func (fn *startFn) ProcessElement(ctx context.Context, _ int, next func(*Checkpoint) bool, emit func(Checkpoint)) error {
 	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), emit, func(c Checkpoint) (Checkpoint, error) {
+		if later, ok := overtaken(ctx, fn.Options.Cache, c); ok {
+			return later, nil
+		}
 		if c.Started {
 			return c, nil
 		}
@@ -109,11 +120,17 @@ func (fn *stepFn) ProcessElement(ctx context.Context, _ int, next func(*task) bo
 		if !from.running() {
 			return from, nil
 		}
+		if later, ok := overtaken(ctx, cache, from); ok {
+			return later, nil
+		}
 		found := make([][]byte, tasks[0].Shard.Count)
 		for _, t := range tasks {
-			if found[t.Shard.Index] = t.Found; t.Found == nil {
-				return latest(ctx, cache, from), nil
+			if t.From.Rounds == from.Rounds && t.Found != nil {
+				found[t.Shard.Index] = t.Found
 			}
+		}
+		if slices.ContainsFunc(found, func(f []byte) bool { return f == nil }) {
+			return latest(ctx, cache, from), nil
 		}
 		defer progress.Tick(ctx)
 		later, err := kinds[from.Kind].step(ctx, cache, from, found)

@@ -47,6 +47,7 @@ type collectFn struct {
 }
 
 func (fn *collectFn) ProcessElement(ctx context.Context, _ int, next func(*beam.T) bool) error {
+	ctx = Caller(ctx)
 	var coded [][]byte
 	for _, element := range All(next) {
 		data, err := Encode(element)

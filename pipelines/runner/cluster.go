@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"slices"
+
+	"example.com/kinema/internal/files"
+)
+
+// Cluster holds the settings of [Flink] and [Dataflow], each of which ignores the other's. None of them is a secret.
+// The zero value suits a Flink job server on this machine.
+type Cluster struct {
+	// Workers is Flink's parallelism or Dataflow's number of machines. Zero means [DefaultWorkers].
+	Workers int
+	// Endpoint is the host and port of Beam's Flink job server, by default [DefaultJobServer].
+	// For Dataflow it is a URL that replaces Google's, and one that begins with http:// is sent no credentials.
+	Endpoint string
+	// Image is the workers' container image. Dataflow and [Docker] need one.
+	Image string
+	// WorkerBinary is the program that workers run. Empty means this one. With [Process] it is
+	// a path on the TaskManagers, and otherwise a local file that is sent with the job.
+	WorkerBinary string
+
+	// Environment is how Flink starts a worker. Empty means [Process].
+	Environment Environment
+	// WorkerPool is the address of the pool for [External], as a TaskManager sees it. Empty means [DefaultWorkerPool].
+	WorkerPool string
+	// SharedDisk says that Flink's workers find this machine's files under the same paths.
+	SharedDisk bool
+
+	// Project and Region say where Dataflow runs. Both are required.
+	Project, Region string
+	// Staging is a gs:// folder for Dataflow's files. Empty means one inside the cache.
+	Staging string
+	// MachineType is empty for [DefaultMachineType].
+	MachineType string
+	// ServiceAccount and Subnetwork are the workers'. Empty means the project's default.
+	ServiceAccount, Subnetwork string
+	// PrivateIPs gives the workers no public address.
+	PrivateIPs bool
+}
+
+// The defaults of a [Cluster].
+const (
+	DefaultWorkers     = 2
+	DefaultJobServer   = "localhost:8099"
+	DefaultWorkerPool  = "localhost:50000"
+	DefaultMachineType = "n2-standard-4" // Dataflow's own has one core and under 4 GB
+)
+
+// maxWorkers is Dataflow's limit for a job.
+const maxWorkers = 2000
+
+// Environment is a way for a Flink TaskManager to get a worker.
+type Environment string
+
+// The environments.
+const (
+	// Process starts a program that is installed beside the TaskManager.
+	Process Environment = "process"
+	// Docker starts a container.
+	Docker Environment = "docker"
+	// External asks a Beam worker pool, such as another container of the same pod.
+	External Environment = "external"
+)
+
+// Environments lists the environments.
+var Environments = []Environment{Process, Docker, External}
+
+func (c Cluster) workers() int { return cmp.Or(c.Workers, DefaultWorkers) }
+
+// Check returns an error that names a setting which is missing or wrong.
+func (o Options) Check() error {
+	switch c := o.Cluster; {
+	case o.Runner != "" && !slices.Contains(Names, o.Runner):
+		return fmt.Errorf("runner %q is not one of %v", o.Runner, Names)
+	case c.Workers < 0 || c.Workers > maxWorkers:
+		return fmt.Errorf("workers must be from 1 to %d", maxWorkers)
+	case o.Runner == Flink:
+		return c.checkFlink()
+	case o.Runner == Dataflow:
+		return c.checkDataflow()
+	}
+	return nil
+}
+
+func (c Cluster) checkFlink() error {
+	if _, _, err := net.SplitHostPort(cmp.Or(c.Endpoint, DefaultJobServer)); err != nil {
+		return fmt.Errorf("the endpoint %q is not a host and port, such as %s", c.Endpoint, DefaultJobServer)
+	}
+	switch {
+	case c.Environment != "" && !slices.Contains(Environments, c.Environment):
+		return fmt.Errorf("environment %q is not one of %v", c.Environment, Environments)
+	case c.Environment == Docker && c.Image == "":
+		return errors.New("the docker environment needs a worker image")
+	}
+	return nil
+}
+
+func (c Cluster) checkDataflow() error {
+	switch {
+	case c.Project == "" || c.Region == "":
+		return errors.New("the dataflow runner needs a project and a region")
+	case c.Image == "":
+		return errors.New("the dataflow runner needs a worker image, since Beam's own has no ffmpeg; launch/deploy/Dockerfile builds one")
+	case c.Staging != "" && !files.Remote(c.Staging):
+		return fmt.Errorf("the staging folder %s is not a gs:// location", c.Staging)
+	}
+	return nil
+}
+
+// Reaches returns an error if the runner's workers could not read a location.
+func (o Options) Reaches(location string) error {
+	switch {
+	case !o.Runner.Remote() || files.Remote(location) || o.Runner == Flink && o.Cluster.SharedDisk:
+		return nil
+	case o.Runner == Flink:
+		return fmt.Errorf("%s is a local path; use gs://, or set --shared-disk if Flink's workers see the same files", location)
+	}
+	return fmt.Errorf("%s is a local path, which Dataflow's workers cannot read; use gs://", location)
+}
+
+// Shards returns how many pieces suit a fan-out on this runner.
+func (o Options) Shards() int {
+	if !o.Runner.Remote() {
+		return 1
+	}
+	// A hash deals the shards out, so it takes several for each worker to keep all of them busy.
+	const each = 4
+	return each * o.Cluster.workers()
+}
+
+// Rounds returns how many of a solver's rounds suit one job on this runner.
+func (o Options) Rounds() int {
+	// Solvers take 10 to 20 rounds. A job starts in seconds on Flink, and in minutes on Dataflow.
+	return cmp.Or(map[Name]int{Flink: 10, Dataflow: 20}[o.Runner], 1)
+}

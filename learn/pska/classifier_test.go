@@ -1,6 +1,7 @@
 package pska
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -69,13 +70,16 @@ func everyKind(t *testing.T) map[string]*Classifier {
 	sums := sumsOf(kernel.L1, p.X, p.X, nil, nil)
 	p.Sums = kernel.Stored(sums)
 	m := machinesOn(t, sums, kernel.L1, 0.05, p.Classes)
-	return map[string]*Classifier{
+	all := map[string]*Classifier{
 		"plain":      Plain(kernel.L1, 0.05, p.X, m),
 		"linear":     Plain(kernel.Linear, 0, p.X, m),
 		"neighbours": must(FitNeighbours(t.Context(), kernel.L1, p.X, NeighbourOptions{})).Classifier(0.05, p.X, m),
-		"margin":     must(Train(t.Context(), p, Options{})).Classifier(p),
 		"shared":     must(Train(t.Context(), p, Options{Shared: true})).Classifier(p),
 	}
+	for name := range Methods() {
+		all[name] = must(Learn(t.Context(), name, p, Options{})).Classifier(p)
+	}
+	return all
 }
 
 func TestAQueryIsScoredAlone(t *testing.T) {
@@ -100,6 +104,37 @@ func TestAQueryIsScoredAlone(t *testing.T) {
 	}
 }
 
+func TestReliabilitiesAreThoseInUse(t *testing.T) {
+	p := blobProblem(kernel.L1, 45, 20, 3)
+	queries, _ := blobs(2, 2, 20, 3)
+	queries[1][5] = 80
+	kinds := everyKind(t)
+	if z := must(kinds["plain"].Reliabilities(t.Context(), queries)); z.Rows != 0 {
+		t.Errorf("a plain SVM has the reliabilities %v", z)
+	}
+
+	c := kinds["neighbours"]
+	z := must(c.Reliabilities(t.Context(), queries))
+	values := sumsOf(kernel.L1, queries, c.Rows.RowViews(), z.RowViews(), c.Z.RowViews())
+	kernel.Exp(values.Data, values.Data, c.Gamma)
+	expectClose(t, must(c.Decide(t.Context(), queries)).Data, c.Machines.Decide(values).Data, 1e-4)
+	if z.Row(1)[5] > 0.2 || !slices.Equal(must(c.Reliabilities(t.Context(), c.Rows.RowViews())).Data, c.Z.Data) {
+		t.Errorf("a spike has z = %g, or the training rows have lost theirs", z.Row(1)[5])
+	}
+
+	s := must(Train(t.Context(), p, Options{}))
+	ofAll, ofSupport := slices.Repeat([]float32{1}, 45*20), slices.Repeat([]float32{1}, 47*20)
+	for _, a := range s.Kernels {
+		for k, z := range slices.Concat(denseZ(&a.Drops, 20)...) {
+			if ofAll[k] = min(ofAll[k], z); a.supports(k / 20) {
+				ofSupport[k] = min(ofSupport[k], z)
+			}
+		}
+	}
+	expectClose(t, s.Reliabilities(p).Data, ofAll, 1e-6)
+	expectClose(t, must(s.Classifier(p).Reliabilities(t.Context(), slices.Concat(p.X, queries))).Data, ofSupport, 1e-6)
+}
+
 func TestADamagedClassifierIsRefusedOrSafe(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 0))
 	odd := []float32{-1, 0, 0.5, 1, 2, 3, 19, 20, 1e9, 3e38, float32(math.NaN())}
@@ -108,6 +143,8 @@ func TestADamagedClassifierIsRefusedOrSafe(t *testing.T) {
 		for range 300 {
 			c := throughGob(t, whole)
 			arrays := []*matrix.Dense{&c.Rows, &c.Machines.Coefficients, &c.Unreliable, &c.Z, &c.Limits}
+			g := cmp.Or(c.Gate, &Gate{Ends: []int{20}, Gammas: []float64{1}})
+			arrays = append(arrays, &g.Weights)
 			a, small := arrays[random.IntN(len(arrays))], random.IntN(6)-1
 			damages := []func(){
 				func() { *a = matrix.Dense{} },
@@ -117,7 +154,11 @@ func TestADamagedClassifierIsRefusedOrSafe(t *testing.T) {
 				func() { c.References += small },
 				func() { c.Machines.Classes = small },
 				func() { c.Machines.Bias = c.Machines.Bias[1:] },
-				func() { c.Shared = !c.Shared },
+				func() { c.Shared, c.Suppressed = !c.Shared, !c.Suppressed },
+				func() { c.Selected = a.Data },
+				func() { c.Gate, g.Ends[random.IntN(len(g.Ends))] = g, small },
+				func() { c.Gate, g.Gammas = g, g.Gammas[1:] },
+				func() { c.Gate, g.Centre = g, a.Data },
 				func() { c.Distance = []kernel.Distance{"", kernel.Linear, kernel.Chi2}[random.IntN(3)] },
 				func() {
 					if len(a.Data) > 0 {
@@ -131,6 +172,7 @@ func TestADamagedClassifierIsRefusedOrSafe(t *testing.T) {
 				continue
 			}
 			must(c.Decide(t.Context(), [][]float32{make([]float32, c.Width())}))
+			must(c.Reliabilities(t.Context(), [][]float32{make([]float32, c.Width())}))
 		}
 		if refused < 100 {
 			t.Errorf("%s: only %d were refused", name, refused)

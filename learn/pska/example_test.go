@@ -55,3 +55,20 @@ func ExampleTrain() {
 	fmt.Println(matrix.Argmax(decisions.Row(0)), matrix.Argmax(decisions.Row(1)))
 	// Output: 0 1
 }
+
+// Feature selection, one of the paper's baselines, drops a column that says nothing of the class.
+func ExampleLearn() {
+	ctx := context.Background()
+	var noisy [][]float32
+	for i, row := range rows {
+		noisy = append(noisy, append([]float32{float32(i % 3 * 4)}, row...))
+	}
+	problem := &pska.Problem{X: noisy, Sums: kernel.OnDemand(kernel.L1, noisy, nil), Classes: classes, Count: 2}
+	learner, err := pska.Learn(ctx, "selection", problem, pska.Options{Sparsity: 0.25})
+	check(err)
+
+	z, err := learner.Classifier(problem).Reliabilities(ctx, noisy[:1])
+	check(err)
+	fmt.Println(z.Row(0))
+	// Output: [0 1 1 1]
+}

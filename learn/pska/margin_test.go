@@ -54,7 +54,7 @@ func sumsOf(d kernel.Distance, a, b, za, zb [][]float32) matrix.Dense {
 
 func blobProblem(d kernel.Distance, n, width, count int) *Problem {
 	x, classes := blobs(1, n, width, count)
-	return &Problem{X: x, Sums: kernel.Stored(sumsOf(d, x, x, nil, nil)), Classes: classes, Count: count}
+	return problemOf(d, x, classes)
 }
 
 func denseZ(drops *sparse, width int) [][]float32 {

@@ -22,8 +22,6 @@ import (
 const (
 	// FileName is the model's name within a run's folder.
 	FileName = "model.kinema"
-	// format is the version of the file's layout, which docs/model-file.md describes.
-	format = 1
 
 	headerName     = "model.json"
 	maxHeaderBytes = 64 << 20
@@ -46,7 +44,7 @@ func (m *Model) Save(location string) error {
 
 // Write writes the model file. The same model always gives the same bytes.
 func (m *Model) Write(w io.Writer) error {
-	h := header{Format: format, Model: *m, Arrays: map[string][]int{}}
+	h := header{Format: m.format(), Model: *m, Arrays: map[string][]int{}}
 	var names []string
 	var values [][]float32
 	visitArrays(reflect.ValueOf(&h.Model).Elem(), "", func(name string, field any) {
@@ -133,7 +131,7 @@ func Read(archive fs.FS) (*Model, error) {
 	err := readMember(archive, headerName, func(r io.Reader, _ int64) error {
 		return json.NewDecoder(io.LimitReader(r, maxHeaderBytes)).Decode(&h)
 	})
-	if h.Format > format {
+	if h.Format > newestFormat {
 		return nil, errTooNew
 	}
 	room := float64(maxArrayBytes)

@@ -3,12 +3,11 @@ package synth
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
+	"io"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/parallel"
 )
 
 // WriteSet saves dir/<action>/person<N>.mp4 for every action and N from 1 to
@@ -20,14 +19,13 @@ func WriteSet(ctx context.Context, dir string, people, testPeople int) (manifest
 		return "", fmt.Errorf("a synthetic set cannot have %d people with %d of them for testing", people, testPeople)
 	}
 	for _, action := range Actions {
-		if err := os.MkdirAll(filepath.Join(dir, action), 0o777); err != nil {
+		if err := files.MakeFolder(ctx, files.Join(dir, action)); err != nil {
 			return "", err
 		}
 	}
 	var table strings.Builder
 	table.WriteString("path,label,group,split\n")
-	workers, ctx := errgroup.WithContext(ctx)
-	workers.SetLimit(runtime.GOMAXPROCS(0))
+	var saves []func() error
 	for _, action := range Actions {
 		for person := 1; person <= people; person++ {
 			path, split := fmt.Sprintf("%s/person%d.mp4", action, person), "train"
@@ -36,14 +34,18 @@ func WriteSet(ctx context.Context, dir string, people, testPeople int) (manifest
 			}
 			fmt.Fprintf(&table, "%s,%s,person%d,%s\n", path, action, person, split)
 			clip := Clip{Action: action, Person: person, Mirror: person%2 == 0}
-			workers.Go(func() error { return clip.Save(ctx, filepath.Join(dir, path)) })
+			saves = append(saves, func() error { return clip.Save(ctx, files.Join(dir, path)) })
 		}
 	}
-	if err := workers.Wait(); err != nil {
+	if err := parallel.For(ctx, len(saves), func(i int) error { return saves[i]() }); err != nil {
 		return "", err
 	}
-	manifest = filepath.Join(dir, "clips.csv")
-	if err := os.WriteFile(manifest, []byte(table.String()), 0o666); err != nil {
+	manifest = files.Join(dir, "clips.csv")
+	err = files.Write(ctx, manifest, func(w io.Writer) error {
+		_, err := io.WriteString(w, table.String())
+		return err
+	})
+	if err != nil {
 		return "", err
 	}
 	return manifest, nil

@@ -65,6 +65,8 @@ type Solved struct {
 	Outer []mmhcrf.Outer `json:"outer,omitempty"`
 	// Objectives has that of PSKA's Eq. 6 after each round.
 	Objectives []float64 `json:"objectives,omitempty"`
+	// Sparsity is the share of the training values that a learned adaptation distrusts.
+	Sparsity float64 `json:"sparsity,omitempty"`
 }
 
 // Train fits a model to the training rows, scores it on the test rows, and writes both to the run's folder.

@@ -14,9 +14,9 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/sift"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
 	"example.com/kinema/internal/parallel"
-	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -131,7 +131,7 @@ func (b *bench) wordHistograms(rows []dataset.Row, n int) [][]float32 {
 // table saves a feature table, and returns the file's path.
 func (b *bench) table(x matrix.Dense, y []float32) string {
 	path := filepath.Join(b.fresh(), "table.npz")
-	check(store.WriteFile(path, func(w io.Writer) error {
+	check(files.Write(b.ctx, path, func(w io.Writer) error {
 		archive := zip.NewWriter(w)
 		check(npy.Write(must(archive.CreateHeader(&zip.FileHeader{Name: "X.npy"})), x.Data, x.Rows, x.Cols))
 		check(npy.Write(must(archive.CreateHeader(&zip.FileHeader{Name: "y.npy"})), y, len(y)))

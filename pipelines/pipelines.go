@@ -10,12 +10,13 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/pipelines/runner"
 	"example.com/kinema/transforms/stage"
 )
 
-// DefaultCacheLimit is the size, in bytes, to which the cache is trimmed after a run.
+// DefaultCacheLimit is the size, in bytes, to which a local cache is trimmed after a run.
 const DefaultCacheLimit = 10e9
 
 // Execution says where and how jobs run. No result depends on it, and the zero value works.
@@ -26,7 +27,7 @@ type Execution struct {
 	Cluster runner.Cluster
 	// Cache is the store's location. Empty means the user's cache folder.
 	Cache string
-	// CacheLimit is in bytes. Zero means [DefaultCacheLimit].
+	// CacheLimit is in bytes. Zero means [DefaultCacheLimit], or no limit in a bucket.
 	CacheLimit int64
 	// Shards is how many pieces each fan-out has, up to 10,000. Zero means [runner.Options.Shards].
 	Shards int
@@ -105,7 +106,7 @@ func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
 	err = f(&driver{e, r, stage.Options{Cache: cache.Location(), Shards: e.Shards}})
 	store.Forget(cache.Location())
 	release()
-	if ctx.Err() != nil {
+	if ctx.Err() != nil || e.CacheLimit == 0 && files.Remote(cache.Location()) {
 		return err
 	}
 	if _, err := cache.Trim(ctx, cmp.Or(e.CacheLimit, DefaultCacheLimit)); err != nil {

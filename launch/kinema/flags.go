@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"maps"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/pipelines"
 	"example.com/kinema/pipelines/runner"
 )
@@ -25,7 +25,7 @@ func (a *app) commonFlags(root *cobra.Command) {
 	e, f := &a.execution, root.PersistentFlags()
 	f.StringVar((*string)(&e.Runner), "runner", string(runner.Prism), fmt.Sprint("Beam runner, one of ", runner.Names, "; see 'kinema help clusters'"))
 	f.StringVar(&e.Cache, "cache", "", "`location` of the cache (default: kinema in your cache folder)")
-	f.Func("cache-limit", "`size` to trim the cache to after a run (default "+humanize.Bytes(pipelines.DefaultCacheLimit)+")", func(text string) error {
+	f.Func("cache-limit", "`size` to trim the cache to after a run (default: "+humanize.Bytes(pipelines.DefaultCacheLimit)+", or none in a bucket)", func(text string) error {
 		size, err := humanize.ParseBytes(text)
 		if err != nil || size > math.MaxInt64 {
 			return errors.New("give a size such as 500MB or 20GB")
@@ -58,9 +58,9 @@ func (a *app) commonFlags(root *cobra.Command) {
 
 // applyConfig sets the flags that the call left out. One file can serve every command.
 func applyConfig(command *cobra.Command, path string) error {
-	text, err := os.ReadFile(path)
+	text, err := files.Read(command.Context(), path)
 	if err != nil {
-		return errors.Unwrap(err)
+		return files.Cause(err)
 	}
 	var values map[string]string
 	if err := yaml.Unmarshal(text, &values); err != nil {

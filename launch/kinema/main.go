@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/kinema/internal/files"
 	"example.com/kinema/pipelines"
 	"example.com/kinema/pipelines/runner"
 )
@@ -37,6 +38,7 @@ func main() {
 	runner.Serve()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	files.Background = ctx
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
@@ -48,6 +50,8 @@ type app struct {
 	seed      uint64
 	// working is set once the call has been accepted. An error before that is the caller's.
 	working bool
+	// exit is the exit code of a call that ends with no error.
+	exit int
 }
 
 // commands has what each command's file registers.
@@ -57,7 +61,7 @@ func register(command func(*app) *cobra.Command) { commands = append(commands, c
 
 // run carries out one call and returns its exit code.
 func run(ctx context.Context, args []string, out, log io.Writer) int {
-	a := &app{out: out, log: log, monitor: &monitor{out: log}}
+	a := &app{exit: exitDone, out: out, log: log, monitor: &monitor{out: log}}
 	a.execution.Monitor = a.monitor
 	root := &cobra.Command{
 		Use:           "kinema",
@@ -77,7 +81,7 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 	a.monitor.abandon()
 	switch {
 	case err == nil:
-		return exitDone
+		return a.exit
 	case ctx.Err() != nil:
 		fmt.Fprintln(log, "kinema: interrupted")
 		return exitInterrupted

@@ -32,6 +32,7 @@ func (a *app) retrain() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			a.exit = retrainExits[result.Status]
 			if asJSON {
 				return pipelines.WriteJSON(a.out, result)
 			}

@@ -86,7 +86,9 @@ func (t ticket) issue(ctx context.Context) (withdraw func(), err error) {
 	}), nil
 }
 
-func (t ticket) owns(file files.Info) bool { return strings.HasPrefix(files.Base(file.Location), t.Job) }
+func (t ticket) owns(file files.Info) bool {
+	return strings.HasPrefix(files.Base(file.Location), t.Job)
+}
 
 // total returns how many items all workers have finished, or 0 if that cannot be read just now.
 func (t ticket) total(ctx context.Context) (n int64) {

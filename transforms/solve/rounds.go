@@ -11,7 +11,6 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/progress"
-	"example.com/kinema/internal/store"
 	"example.com/kinema/transforms/stage"
 )
 
@@ -44,12 +43,6 @@ func (c Checkpoint) ShardName() string { return c.Problem }
 
 func (c Checkpoint) running() bool { return c.Started && !c.Done }
 
-// overtaken returns a later checkpoint of c's problem, if another attempt at the same work has left one.
-func overtaken(ctx context.Context, cache string, c Checkpoint) (Checkpoint, bool) {
-	newest, err := store.Load[Checkpoint](ctx, cache, store.KeyOf("latest", c.Problem))
-	return newest, err == nil && (newest.Rounds > c.Rounds || !c.Started) && store.Has(ctx, cache, newest.key())
-}
-
 // A task is one shard's part in a round. It comes back with labellings or proposals, never feature vectors.
 type task struct {
 	From  Checkpoint
@@ -65,13 +58,11 @@ type startFn struct{ Options stage.Options }
 func (fn *startFn) ProcessElement(ctx context.Context, _ int, next func(*Checkpoint) bool, emit func(Checkpoint)) error {
 	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), emit, func(c Checkpoint) (Checkpoint, error) {
-		if later, ok := overtaken(ctx, fn.Options.Cache, c); ok {
-			return later, nil
+		c, err := furthest(ctx, fn.Options.Cache, c)
+		if err != nil || c.Started {
+			return c, err
 		}
-		if c.Started {
-			return c, nil
-		}
-		c, err := kinds[c.Kind].start(ctx, fn.Options.Cache, c)
+		c, err = kinds[c.Kind].start(ctx, fn.Options.Cache, c)
 		if c.Done {
 			progress.Tick(ctx)
 		}
@@ -120,8 +111,8 @@ func (fn *stepFn) ProcessElement(ctx context.Context, _ int, next func(*task) bo
 		if !from.running() {
 			return from, nil
 		}
-		if later, ok := overtaken(ctx, cache, from); ok {
-			return later, nil
+		if later, err := furthest(ctx, cache, from); err != nil || later.Rounds > from.Rounds {
+			return later, err
 		}
 		found := make([][]byte, tasks[0].Shard.Count)
 		for _, t := range tasks {
@@ -130,12 +121,12 @@ func (fn *stepFn) ProcessElement(ctx context.Context, _ int, next func(*task) bo
 			}
 		}
 		if slices.ContainsFunc(found, func(f []byte) bool { return f == nil }) {
-			return latest(ctx, cache, from), nil
+			return latest(ctx, cache, from)
 		}
 		defer progress.Tick(ctx)
 		later, err := kinds[from.Kind].step(ctx, cache, from, found)
 		if errors.As(err, &lostError{}) {
-			return latest(ctx, cache, from), nil
+			return latest(ctx, cache, from)
 		}
 		return later, err
 	})

@@ -72,16 +72,29 @@ func Prepare[P Problem[S, F], S, F any](ctx context.Context, cache string, p P) 
 		return Checkpoint{}, fmt.Errorf("the problem %s was not registered", kind)
 	}
 	key := store.KeyOf("problem", kind, p, p.Version())
-	return latest(ctx, cache, Checkpoint{Kind: kind, Problem: string(key)}), store.Save(ctx, cache, key, p)
+	if err := store.Save(ctx, cache, key, p); err != nil {
+		return Checkpoint{}, err
+	}
+	return latest(ctx, cache, Checkpoint{Kind: kind, Problem: string(key)})
 }
 
 // latest returns the newest checkpoint of c's problem whose state the cache holds.
-func latest(ctx context.Context, cache string, c Checkpoint) Checkpoint {
+func latest(ctx context.Context, cache string, c Checkpoint) (Checkpoint, error) {
+	return furthest(ctx, cache, Checkpoint{Kind: c.Kind, Problem: c.Problem})
+}
+
+// furthest returns c, or a later checkpoint if another attempt at the same problem has left one.
+func furthest(ctx context.Context, cache string, c Checkpoint) (Checkpoint, error) {
 	newest, err := store.Load[Checkpoint](ctx, cache, store.KeyOf("latest", c.Problem))
-	if err != nil || !store.Has(ctx, cache, newest.key()) {
-		return Checkpoint{Kind: c.Kind, Problem: c.Problem}
+	if errors.Is(err, store.ErrMissing) {
+		return c, nil
+	} else if err != nil || c.Started && newest.Rounds <= c.Rounds {
+		return c, err
 	}
-	return newest
+	if held, err := store.Contains(ctx, cache, newest.key()); !held {
+		return c, err
+	}
+	return newest, nil
 }
 
 // A kind runs the problems of one type, so that the stages need not know it.

@@ -22,11 +22,8 @@ type Data struct {
 	Boxes string
 }
 
-// The groupings of data that names no groups.
-const (
-	byRow  = "row"
-	byFile = "source file"
-)
+// byRow is the grouping of a table that names no groups.
+const byRow = "row"
 
 // A source is loaded data.
 type source struct {

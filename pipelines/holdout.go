@@ -22,7 +22,7 @@ func (r *retrainer) groupName(row dataset.Row) string {
 	switch r.data.Grouping {
 	case byRow:
 		return r.identity(row).Key
-	case byFile:
+	case dataset.ByFile:
 		return filepath.ToSlash(row.Name)
 	}
 	return sheet.Folded(row.Group)

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"example.com/kinema/features/dataset"
@@ -31,8 +32,14 @@ func (b *bench) retrain(data, dir string) (outcome, pipelines.Retrained) {
 // retraining starts a registry on all but a random twentieth of a data set, and then adds the rest. The cold
 // run is that first one, which has less to do than one on the whole set. The split's test rows are the hold-out.
 func (b *bench) retraining(name string) {
-	rows := must(dataset.Load(b.path(name, "split1.csv"), dataset.Options{})).Rows
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows), func(i, j int) { rows[i], rows[j] = rows[j], rows[i] })
+	var old, added []dataset.Row
+	train, test := must(dataset.Load(b.path(name, "split1.csv"), dataset.Options{})).Split()
+	for _, side := range [][]dataset.Row{train, test} {
+		rand.New(rand.NewPCG(1, 1)).Shuffle(len(side), func(i, j int) { side[i], side[j] = side[j], side[i] })
+		n := (len(side) + 10) / 20
+		old, added = append(old, side[n:]...), append(added, side[:n]...)
+	}
+	rows := slices.Concat(old, added)
 	dir := b.fresh()
 	manifest := filepath.Join(dir, "clips.csv")
 	header("run", "rows", "added to training", "CPU s", "wall s", "share of the cold run's CPU", "and wall time", "hold-out accuracy")
@@ -40,7 +47,7 @@ func (b *bench) retraining(name string) {
 	for _, step := range []struct {
 		name string
 		rows int
-	}{{"cold", len(rows) * 20 / 21}, {"5% new", len(rows)}} {
+	}{{"cold", len(old)}, {"5% new", len(rows)}} {
 		text := "path,label,group,split,end_frame\n"
 		for _, r := range rows[:step.rows] {
 			text += fmt.Sprintf("%q,%s,%q,%s,%s\n", r.Path, r.Label, r.Group, map[bool]string{false: "train", true: "test"}[r.Test],
@@ -55,7 +62,6 @@ func (b *bench) retraining(name string) {
 		check(json.Unmarshal(must(os.ReadFile(filepath.Join(r.Run, pipelines.MetricsName))), &metrics))
 		row("%s | %d | %d | %.2f | %.2f | %.1f%% | %.1f%% | %.4f",
 			step.name, step.rows, r.Changes.Added, o.cpu, o.wall, 100*o.cpu/cold.cpu, 100*o.wall/cold.wall, metrics.Accuracy)
-		fmt.Fprint(os.Stderr, o.log)
 	}
 }
 

@@ -74,6 +74,7 @@ func (s *State) ascend(ctx context.Context, examples []Example) error {
 	a := ascent{w: &s.Weights, cost: s.Options.Cost, scratch: make([]float32, len(s.Weights.Latent))}
 	random := rand.New(rand.NewPCG(s.Options.Seed, uint64(s.Rounds)))
 	target := aim * max(s.Gap, s.Options.Tolerance)
+	s.keepBounds() // labelling again moves w too
 	for range maxPasses {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -82,6 +83,7 @@ func (s *State) ascend(ctx context.Context, examples []Example) error {
 		var gap float64
 		for _, b := range active {
 			gap += a.visit(b)
+			s.keepBounds()
 		}
 		if gap <= target*s.dual() {
 			break

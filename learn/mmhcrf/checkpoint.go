@@ -12,6 +12,7 @@ type snapshot struct {
 	Weights Weights
 	IDs     []uint64
 	Resumed bool
+	Bounds  []bound
 
 	Sizes                 []int32 // of each working set
 	Classes, Idle, Length []int32 // of each constraint
@@ -21,7 +22,7 @@ type snapshot struct {
 
 // MarshalBinary returns the whole state, from which training goes on exactly as it would have.
 func (s *State) MarshalBinary() ([]byte, error) {
-	flat := snapshot{Report: s.Report, Options: s.Options, Weights: s.Weights, IDs: s.ids, Resumed: s.resumed}
+	flat := snapshot{Report: s.Report, Options: s.Options, Weights: s.Weights, IDs: s.ids, Resumed: s.resumed, Bounds: s.bounds}
 	for _, set := range s.sets {
 		flat.Sizes = append(flat.Sizes, int32(len(set)))
 		for _, c := range set {
@@ -48,7 +49,7 @@ func (s *State) UnmarshalBinary(data []byte) error {
 		all[k] = constraint{class: int(flat.Classes[k]), labelling: flat.Labels[:n:n], alpha: flat.Alphas[k], idle: int(flat.Idle[k])}
 		flat.Labels = flat.Labels[n:]
 	}
-	*s = State{Report: flat.Report, Options: flat.Options, Weights: flat.Weights, ids: flat.IDs, resumed: flat.Resumed, sets: make([]workingSet, len(flat.Sizes))}
+	*s = State{Report: flat.Report, Options: flat.Options, Weights: flat.Weights, bounds: flat.Bounds, ids: flat.IDs, resumed: flat.Resumed, sets: make([]workingSet, len(flat.Sizes))}
 	for i, n := range flat.Sizes {
 		s.sets[i], all = all[:n:n], all[n:]
 	}

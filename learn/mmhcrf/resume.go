@@ -38,6 +38,8 @@ func (s *State) Resume(examples []Example) (*State, error) {
 		set.addShare(x, &next.Weights, cost)
 		next.ids, next.sets = append(next.ids, x.ID), append(next.sets, set)
 	}
+	next.bounds = boundsOf(examples, s.Weights.Root.Rows)
+	next.keepBounds()
 	return next, nil
 }
 

@@ -91,6 +91,7 @@ type State struct {
 	sets    []workingSet
 	ids     []uint64
 	resumed bool
+	bounds  []bound
 }
 
 // Start returns the state before the first round. The weights give the problem's shape, and
@@ -162,6 +163,7 @@ func (s *State) Step(ctx context.Context, examples []Example, found []Finding) e
 			return err
 		}
 		s.begin(examples, found)
+		s.bounds = boundsOf(examples, s.Weights.Root.Rows)
 	} else if s.assess(examples, found); s.Status != Running {
 		return nil
 	}

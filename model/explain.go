@@ -71,7 +71,7 @@ func (f *Frames) Explain(motions efros.Stream) iter.Seq2[Explanation, error] {
 func (f *Frames) explain(x mmhcrf.Example, m efros.Motion) (class int, found []Part) {
 	scores := make([]float32, f.Weights.Root.Rows)
 	for y := range scores {
-		scores[y] = f.Weights.Infer(&x, y).Score
+		scores[y] = f.score(&x, y)
 	}
 	if class = matrix.Argmax(scores); f.Parts == nil {
 		return class, nil

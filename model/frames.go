@@ -26,6 +26,8 @@ type Frames struct {
 	Parts *parts.Model `json:"parts,omitempty"`
 	// Saliency is the filter by which each class proposes its patches, if there are parts.
 	Saliency matrix.Dense `json:"saliency,omitzero"`
+	// Marginal is whether a class's score sums over the parts' labellings, as in [HCRF], or takes the best.
+	Marginal bool `json:"marginal,omitempty"`
 }
 
 // View is how a clip's motion becomes root features, in training and in prediction alike.
@@ -37,9 +39,9 @@ type View struct {
 	Motion  int `json:"motion_version"`
 }
 
-// NewFrames returns an untrained root filter. Training finds its weights and, for [MMHCRF], then those of [Frames.WithParts].
+// NewFrames returns an untrained root filter. Training finds its weights and, for [MMHCRF] and [HCRF], then those of [Frames.WithParts].
 func NewFrames(s Settings) *Frames {
-	return &Frames{View: View{*s.ForParts().Context, s.Mirrors(), figure.Version, efros.Version}}
+	return &Frames{View: View{*s.ForParts().Context, s.Mirrors(), figure.Version, efros.Version}, Marginal: s.Method == HCRF}
 }
 
 // WithParts returns an untrained model, with that many part labels, whose patches this trained root filter proposes.
@@ -49,6 +51,9 @@ func (f *Frames) WithParts(labels int) *Frames {
 		Classes: f.Weights.Root.Rows, Labels: labels,
 		Patches: 10, Side: 2, Bin: 2, Soft: 0.003, Appearance: 0.03, Indicator: 0.0125,
 	}}
+	if f.Marginal {
+		next.Marginal, next.Weights.Root = true, f.Weights.Root
+	}
 	for _, filter := range f.Weights.Root.RowViews() {
 		next.Saliency.Append(filter[f.View.Context*efros.Size:][:efros.Size])
 	}
@@ -95,6 +100,9 @@ func (f *Frames) Start(ctx context.Context, examples []mmhcrf.Example, classes i
 		if first.Latent, err = f.Parts.FirstWeights(ctx, frames, truth, s.Seed); err != nil {
 			return nil, err
 		}
+		if f.Marginal {
+			first = f.firstByLikelihood(first.Latent)
+		}
 	}
 	// Dividing by the images in an example lets one value of C suit every context.
 	return mmhcrf.Start(first, mmhcrf.Options{Cost: s.ForParts().Cost / float64(f.View.images()), Seed: s.Seed})
@@ -115,7 +123,7 @@ func (f *Frames) Classify(motions efros.Stream) (Prediction, error) {
 		}
 		x = addParts(x)
 		for y := range scores {
-			scores[y] = f.Weights.Infer(&x, y).Score
+			scores[y] = f.score(&x, y)
 		}
 		seen++
 		p.Votes[matrix.Argmax(scores)]++

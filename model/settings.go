@@ -17,12 +17,14 @@ import (
 // Method is a way to recognise actions.
 type Method string
 
-// The methods. The first two after Auto are the part family, and the last two the kernel family.
+// The methods. The first three after Auto are the part family, and the last two the kernel family.
 const (
 	// Auto picks the method that fits the data.
 	Auto Method = "auto"
 	// MMHCRF labels each frame with a root filter and hidden parts, and lets the frames vote.
 	MMHCRF Method = "mmhcrf"
+	// HCRF is the model of MMHCRF, trained by conditional likelihood.
+	HCRF Method = "hcrf"
 	// Root is MMHCRF without the parts.
 	Root Method = "root"
 	// PSKA is SVM with per-sample kernel adaptation, where that helps.
@@ -55,7 +57,7 @@ const (
 
 // The values that each setting can take.
 var (
-	Methods     = []Method{Auto, MMHCRF, Root, PSKA, SVM}
+	Methods     = []Method{Auto, MMHCRF, HCRF, Root, PSKA, SVM}
 	Adaptations = []Adaptation{None, Margin, Neighbours}
 	Encodings   = []encode.Kind{encode.Fisher, encode.Words}
 	Scales      = []Scale{Robust, Unscaled}
@@ -66,6 +68,7 @@ const (
 	DefaultContext   = 2
 	DefaultParts     = 10
 	DefaultFrameCost = 6
+	DefaultHCRFCost  = 100
 
 	MaxContext = 10
 	MaxCost    = 1e9
@@ -77,7 +80,7 @@ type Settings struct {
 	// Method is empty for [Auto].
 	Method Method `json:"method"`
 	// Cost is C, the price of a training error, up to [MaxCost]. Zero means
-	// [DefaultFrameCost] in the part family, and cross-validation in the kernel family.
+	// [DefaultFrameCost] or [DefaultHCRFCost] in the part family, and cross-validation in the kernel family.
 	Cost float64 `json:"cost,omitempty"`
 	// Mirror is whether a picture and its mirror image are the same class.
 	// Nil means that they are, unless two classes' names differ only in their direction.
@@ -125,7 +128,7 @@ func (s *Settings) GobDecode(data []byte) error { return json.Unmarshal(data, s)
 
 // NeedsParts reports whether the method, or a setting that only they have, calls for the part family.
 func (s Settings) NeedsParts() bool {
-	return s.Method == MMHCRF || s.Method == Root || s.PartSettings != PartSettings{}
+	return s.Method == MMHCRF || s.Method == HCRF || s.Method == Root || s.PartSettings != PartSettings{}
 }
 
 // NeedsKernel is [Settings.NeedsParts] for the kernel family.
@@ -157,7 +160,7 @@ func (s Settings) Check() error {
 	case !(min(s.Gamma, s.Lambda) >= 0 && max(s.Gamma, s.Lambda) < math.MaxFloat32):
 		return errors.New("gamma and lambda must be finite and above 0")
 	case s.NeedsParts() && s.NeedsKernel():
-		return errors.New("context and parts belong to the methods mmhcrf and root; " +
+		return errors.New("context and parts belong to the methods mmhcrf, hcrf and root; " +
 			"encoding, scale, balance, distance, gamma, adaptation, lambda and shared belong to pska and svm")
 	case s.Method == Root && s.Parts > 0:
 		return errors.New("the method root has no parts")
@@ -173,7 +176,11 @@ func (s Settings) Check() error {
 
 // ForParts fills in what the part family needs and was left out.
 func (s Settings) ForParts() Settings {
-	if s.Method != Root {
+	switch s.Method {
+	case Root:
+	case HCRF:
+		s.Parts, s.Cost = cmp.Or(s.Parts, DefaultParts), cmp.Or(s.Cost, DefaultHCRFCost)
+	default:
 		s.Method, s.Parts = MMHCRF, cmp.Or(s.Parts, DefaultParts)
 	}
 	s.Context, s.Cost = cmp.Or(s.Context, new(DefaultContext)), cmp.Or(s.Cost, DefaultFrameCost)

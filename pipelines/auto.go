@@ -15,7 +15,7 @@ import (
 // probeClips is how many clips the families are compared on, or eight a class if that is more.
 const probeClips = 120
 
-var errBoxes = errors.New("boxes belong to the methods mmhcrf and root")
+var errBoxes = errors.New("boxes belong to the methods mmhcrf, hcrf and root")
 
 // chooseFamily returns the way to train that the data and the settings call for.
 func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) {
@@ -23,9 +23,9 @@ func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) 
 	parts := s.NeedsParts() || len(t.boxes) > 0
 	switch {
 	case parts && input == model.Images:
-		return nil, fmt.Errorf("%s holds single images, and mmhcrf and root need motion; put each clip's frames in a folder of their own", t.data.Source)
+		return nil, fmt.Errorf("%s holds single images, and mmhcrf, hcrf and root need motion; put each clip's frames in a folder of their own", t.data.Source)
 	case parts && input == model.Rows:
-		return nil, fmt.Errorf("%s is a feature table, and mmhcrf and root need clips", t.data.Source)
+		return nil, fmt.Errorf("%s is a feature table, and mmhcrf, hcrf and root need clips", t.data.Source)
 	case parts && s.NeedsKernel():
 		return nil, errBoxes
 	case s.Scale != "" && input != model.Rows, s.Encoding != "" && input == model.Rows:

@@ -72,6 +72,9 @@ func (d *driver) fitFrames(ctx context.Context, models []*model.Model, sets [][]
 		slices.SortFunc(frames.Clips, func(a, b solve.Labelled) int { return cmp.Or(strings.Compare(a.Key, b.Key), a.Class-b.Class) })
 		problems[i].Examples = frames
 	}
+	if models[0].Frames.Marginal {
+		return d.fitByLikelihood(ctx, models, problems)
+	}
 	solutions, err := solveAll(ctx, d, problems)
 	if err != nil {
 		return nil, err

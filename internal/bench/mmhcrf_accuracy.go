@@ -20,14 +20,8 @@ func init() {
 func weizmannAccuracy(b *bench) {
 	header("flags", "per frame", "per video", "per frame in each split")
 	cache := b.fresh()
-	for _, flags := range []string{"--method mmhcrf", "--method root", "--method mmhcrf --context 0 --parts 10", "--method root --context 0"} {
-		var frames, videos float64
-		var each []string
-		for split := 1; split <= 3; split++ {
-			t := b.train(b.path("weizmann", fmt.Sprintf("split%d.csv", split)), cache, strings.Fields(flags)...)
-			frames, videos = frames+t.FrameAccuracy/3, videos+t.Accuracy/3
-			each = append(each, fmt.Sprintf("%.4f", t.FrameAccuracy))
-		}
+	for _, flags := range []string{"--method mmhcrf", "--method hcrf", "--method root", "--method mmhcrf --context 0 --parts 10", "--method root --context 0"} {
+		frames, videos, each := b.weizmann(cache, strings.Fields(flags)...)
 		row("`%s` | %.4f | %.4f | %s", flags, frames, videos, strings.Join(each, ", "))
 	}
 }

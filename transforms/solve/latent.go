@@ -34,6 +34,11 @@ func (Latent[E]) Version() int { return mmhcrf.Version }
 
 // load returns a shard's examples. The shards in order make up the whole.
 func (p Latent[E]) load(ctx context.Context, cache string, shard Shard) ([]mmhcrf.Example, error) {
+	blocks, err := p.blocks(ctx, cache, shard)
+	return slices.Concat(blocks...), err
+}
+
+func (p Latent[E]) blocks(ctx context.Context, cache string, shard Shard) ([][]mmhcrf.Example, error) {
 	id := store.KeyOf("examples", fmt.Sprintf("%T", p), p)
 	first, end := shard.Of(p.Examples.Blocks())
 	blocks := make([][]mmhcrf.Example, end-first)
@@ -43,7 +48,7 @@ func (p Latent[E]) load(ctx context.Context, cache string, shard Shard) ([]mmhcr
 		})
 		return err
 	})
-	return slices.Concat(blocks...), err
+	return blocks, err
 }
 
 // Start implements [Problem].

@@ -11,5 +11,8 @@ func (m *Model) format() int {
 			return 2
 		}
 	}
+	if m.Frames != nil && m.Frames.Marginal {
+		return 2
+	}
 	return 1
 }

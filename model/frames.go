@@ -91,7 +91,9 @@ func (f *Frames) PartsOf() func(mmhcrf.Example) mmhcrf.Example {
 // Start returns the solver's first state, given the training examples with their parts.
 func (f *Frames) Start(ctx context.Context, examples []mmhcrf.Example, classes int, s Settings) (*mmhcrf.State, error) {
 	first := mmhcrf.Weights{Root: matrix.New(classes, f.View.images()*efros.Size)}
-	if f.Parts != nil {
+	if f.Marginal && len(f.Weights.Latent) > 0 {
+		first = f.Weights // a trained model goes on from where it is
+	} else if f.Parts != nil {
 		frames, truth := make([]*parts.Frame, len(examples)), make([]int, len(examples))
 		for i, x := range examples {
 			frames[i], truth[i] = x.Hidden.(*parts.Frame), x.Class

@@ -35,12 +35,19 @@ func (t *trainer) partFamily(ctx context.Context) (r result, err error) {
 		t.Monitor.Begin(name, "rounds", 0)
 		end, err := t.fitFrames(ctx, r.models, sets, from)
 		if err == nil {
-			t.solved.Latent = end
+			if s.Method != model.HCRF {
+				t.solved.Latent = end
+			}
 			t.report(Solved{Stage: name, Converged: end.Status == mmhcrf.Converged, Rounds: end.Rounds, Gap: end.Gap, Outer: end.Outer})
 		}
 		return err
 	}
-	if old := t.inherited; old.warm(e.classes) && old.solver.Latent != nil {
+	old := t.inherited
+	if old.warm(e.classes) && old.model.Frames.Marginal {
+		r.models[0].Frames = new(*old.model.Frames) // L-BFGS needs only the weights
+		return r, stage("warm start", "")
+	}
+	if old.warm(e.classes) && old.solver.Latent != nil {
 		// The patches stay as the earlier root filter proposed them, so that the dual variables keep their meaning.
 		frames := *old.model.Frames
 		frames.Weights, r.models[0].Frames = mmhcrf.Weights{}, &frames

@@ -183,7 +183,7 @@ func TestAWorseVersionIsRejected(t *testing.T) {
 }
 
 func TestRetrainingOnClips(t *testing.T) {
-	for method, stage := range map[model.Method]string{model.MMHCRF: "warm start: converged", model.SVM: "svm: converged"} {
+	for method, stage := range map[model.Method]string{model.MMHCRF: "warm start: converged", model.HCRF: "warm start: converged", model.SVM: "svm: converged"} {
 		t.Run(string(method), func(t *testing.T) {
 			dir := t.TempDir()
 			check(os.CopyFS(dir, os.DirFS(clips)))

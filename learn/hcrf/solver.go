@@ -83,6 +83,7 @@ func (s *State) Step(loss Loss) error {
 		s.Gap = min(1, dot(gradient, gradient)/2/objective)
 		s.Outer = append(s.Outer, mmhcrf.Outer{Round: s.Rounds, Gap: s.Gap, Objective: objective})
 	}
+	s.Gaps = append(s.Gaps, s.Gap)
 	switch {
 	case s.Gap <= s.Options.Tolerance:
 		s.Status = mmhcrf.Converged

@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes whenever the same problem would lead to other states.
-const Version = 2
+const Version = 3
 
 // Options configures the solver. The zero value works.
 type Options struct {
@@ -59,6 +59,8 @@ type Report struct {
 	Rounds int `json:"rounds"`
 	// Gap is (primal − dual) / dual in the current inner problem, and at most 1.
 	Gap float64 `json:"gap"`
+	// Gaps has the gap after each round that measured one.
+	Gaps []float64 `json:"gaps,omitempty"`
 	// Outer has an entry for each inner problem that was solved.
 	Outer []Outer `json:"outer"`
 }
@@ -201,6 +203,7 @@ func (s *State) assess(examples []Example, found []Finding) {
 	if dual := s.dual(); dual > primal/2 {
 		s.Gap = max(0, primal-dual) / dual
 	}
+	s.Gaps = append(s.Gaps, s.Gap)
 
 	// The outer loop ends when labelling again would change nothing, or last time gained too little.
 	solved, settled := s.Gap <= o.Tolerance, objective >= primal || s.resumed

@@ -33,19 +33,6 @@ const (
 	SVM Method = "svm"
 )
 
-// Adaptation is a way to estimate which values of each sample are reliable.
-type Adaptation string
-
-// The adaptations.
-const (
-	// None trusts every value.
-	None Adaptation = "none"
-	// Margin is the paper's: reliabilities are learned with the SVM.
-	Margin Adaptation = "margin"
-	// Neighbours distrusts values that are far from those of a sample's nearest neighbours.
-	Neighbours Adaptation = "neighbours"
-)
-
 // Scale is a way to bring a table's columns to one size.
 type Scale string
 
@@ -57,10 +44,9 @@ const (
 
 // The values that each setting can take.
 var (
-	Methods     = []Method{Auto, MMHCRF, HCRF, Root, PSKA, SVM}
-	Adaptations = []Adaptation{None, Margin, Neighbours}
-	Encodings   = []encode.Kind{encode.Fisher, encode.Words}
-	Scales      = []Scale{Robust, Unscaled}
+	Methods   = []Method{Auto, MMHCRF, HCRF, Root, PSKA, SVM}
+	Encodings = []encode.Kind{encode.Fisher, encode.Words}
+	Scales    = []Scale{Robust, Unscaled}
 )
 
 // Defaults and limits of the settings. The defaults come from cross-validation, which docs/results.md describes.
@@ -114,9 +100,14 @@ type KernelSettings struct {
 	Distance   kernel.Distance `json:"distance,omitempty"`
 	Gamma      float64         `json:"gamma,omitempty"`
 	Adaptation Adaptation      `json:"adaptation,omitempty"`
-	// Lambda is the price of distrust under [Margin], in the units of package pska.
+	// Lambda is the price of distrust under [Margin], [Suppression] and [Localised], in the units of package pska.
 	Lambda float64 `json:"lambda,omitempty"`
-	// Shared gives all classes one set of reliabilities under [Margin]. The paper has one for each.
+	// Sparsity is the share of the columns that [Selection] removes. Under [Margin] and [Suppression]
+	// it is the largest share of a sample's values that may be distrusted, and zero means 256 values.
+	Sparsity float64 `json:"sparsity,omitempty"`
+	// Bands is how many even bands [Localised] cuts the columns into. Zero means an encoding's histograms or channels, or else 8.
+	Bands int `json:"bands,omitempty"`
+	// Shared gives all classes one set of reliabilities under [Margin] and [Suppression]. The paper has one for each.
 	Shared bool `json:"shared,omitempty"`
 }
 
@@ -149,7 +140,7 @@ func (s Settings) Check() error {
 		oneOf("distance", s.Distance, kernel.Distances), oneOf("adaptation", s.Adaptation, Adaptations)); err != nil {
 		return err
 	}
-	adapted := s.Adaptation == Margin || s.Adaptation == Neighbours
+	adapted := s.Adaptation != "" && s.Adaptation != None
 	switch {
 	case s.Context != nil && (*s.Context < 0 || *s.Context > MaxContext):
 		return fmt.Errorf("context must be from 0 to %d", MaxContext)
@@ -161,17 +152,15 @@ func (s Settings) Check() error {
 		return errors.New("gamma and lambda must be finite and above 0")
 	case s.NeedsParts() && s.NeedsKernel():
 		return errors.New("context and parts belong to the methods mmhcrf, hcrf and root; " +
-			"encoding, scale, balance, distance, gamma, adaptation, lambda and shared belong to pska and svm")
+			"encoding, scale, balance, distance, gamma, adaptation, lambda, sparsity, bands and shared belong to pska and svm")
 	case s.Method == Root && s.Parts > 0:
 		return errors.New("the method root has no parts")
 	case s.Method == SVM && adapted:
 		return errors.New("the method svm has no adaptation; use pska")
 	case s.Distance == kernel.Linear && (adapted || s.Gamma > 0):
 		return errors.New("the linear kernel has no gamma and no adaptation")
-	case (s.Lambda > 0 || s.Shared) && s.Adaptation != Margin:
-		return errors.New("lambda and shared need the adaptation margin")
 	}
-	return nil
+	return s.checkAdaptation()
 }
 
 // ForParts fills in what the part family needs and was left out.

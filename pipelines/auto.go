@@ -21,6 +21,7 @@ var errBoxes = errors.New("boxes belong to the methods mmhcrf, hcrf and root")
 func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) {
 	s, input := t.settings, t.data.input
 	parts := s.NeedsParts() || len(t.boxes) > 0
+	_, learns := s.Adaptation.Learned()
 	switch {
 	case parts && input == model.Images:
 		return nil, fmt.Errorf("%s holds single images, and mmhcrf, hcrf and root need motion; put each clip's frames in a folder of their own", t.data.Source)
@@ -30,8 +31,8 @@ func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) 
 		return nil, errBoxes
 	case s.Scale != "" && input != model.Rows, s.Encoding != "" && input == model.Rows:
 		return nil, fmt.Errorf("%s holds %s; scale is for tables, and encoding for clips and images", t.data.Source, input)
-	case s.Adaptation == model.Margin && len(t.fit)+len(t.held) > pska.MaxRows:
-		return nil, fmt.Errorf("%s has more than the %d training rows that the adaptation margin can take", t.data.Source, pska.MaxRows)
+	case learns && len(t.fit)+len(t.held) > pska.MaxRows:
+		return nil, fmt.Errorf("%s has more than the %d training rows that the adaptation %s can take", t.data.Source, pska.MaxRows, s.Adaptation)
 	case t.inherited != nil && t.inherited.model.Vectors != nil:
 		return t.kernelFamily, nil
 	case parts || t.inherited != nil:

@@ -54,9 +54,11 @@ func trainingFlags(f *pflag.FlagSet, data *pipelines.Data, s *model.Settings) {
 	f.StringVar((*string)(&s.Distance), "distance", "", fmt.Sprint("pska, svm: one of ", kernel.Distances, " (default: cross-validated)"))
 	f.Func("gamma", "pska, svm: the kernel's `γ` (default: cross-validated)", positive(&s.Gamma))
 	f.BoolVar(&s.Balance, "balance", false, "pska, svm: give every class the same total cost")
-	f.StringVar((*string)(&s.Adaptation), "adaptation", "", fmt.Sprint("pska: one of ", model.Adaptations, " (default: cross-validated)"))
-	f.Func("lambda", "margin: `λ`, the relative price of distrusting a value (default: cross-validated)", positive(&s.Lambda))
-	f.BoolVar(&s.Shared, "shared", false, "margin: one set of reliabilities for all classes")
+	f.StringVar((*string)(&s.Adaptation), "adaptation", "", fmt.Sprint("pska: one of ", model.Adaptations, " (default: cross-validated among the first three)"))
+	f.Func("lambda", "margin, suppression, localised: `λ`, the relative price of distrust (default: cross-validated)", positive(&s.Lambda))
+	f.Func("sparsity", "selection: the `share` of columns to remove (default: cross-validated); margin, suppression: the most of a row to distrust (default 256 values)", positive(&s.Sparsity))
+	f.Func("bands", "localised: cut the columns into `N` even bands, each with a kernel (default: the encoding's parts, or 8)", positive(&s.Bands))
+	f.BoolVar(&s.Shared, "shared", false, "margin, suppression: one set of reliabilities for all classes")
 	f.SortFlags = false
 }
 

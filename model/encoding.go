@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"example.com/kinema/features/encode"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/features/sift"
 	"example.com/kinema/features/trajectory"
 )
@@ -49,9 +50,19 @@ type Encoding struct {
 
 // Vector encodes a whole file.
 func (e *Encoding) Vector(ctx context.Context, path string) ([]float32, error) {
-	encoder := e.Vocabulary.NewEncoder()
-	err := encode.Describe(ctx, path, e.Descriptors.Features(), encoder.Add)
-	return encoder.Vector(), err
+	return recording.File{Path: path}.Vector(ctx, e.Descriptors.Features(), e.Vocabulary)
+}
+
+func (v *Vectors) predictFile(ctx context.Context, f recording.File) (Prediction, error) {
+	vector, err := f.Vector(ctx, v.Encoding.Descriptors.Features(), v.Encoding.Vocabulary)
+	if err != nil {
+		return Prediction{}, err
+	}
+	predictions, err := v.Classify(ctx, [][]float32{vector})
+	if err != nil {
+		return Prediction{}, err
+	}
+	return predictions[0], v.CheckRow(vector)
 }
 
 func (e *Encoding) check() error {

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/kinema/features/efros"
 	"example.com/kinema/features/plane"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/features/video"
 )
 
@@ -69,17 +69,22 @@ func (m *Model) Input() Input {
 
 // Predict classifies a video file, a folder of frames or an image. For the part family, boxes may say where
 // the figure is, by frame index. A fault of the file, [ErrNoFigure] included, is a *[video.Error].
-// For a table's rows, see [Vectors.Classify].
+// A long recording is read on every core. For a table's rows, see [Vectors.Classify].
 func (m *Model) Predict(ctx context.Context, path string, boxes map[int]plane.Rect) (Prediction, error) {
-	if err := m.Input().Accepts(path); err != nil {
-		return Prediction{}, &video.Error{Path: path, Err: err}
+	return m.PredictFile(ctx, recording.File{Path: path, Boxes: boxes})
+}
+
+// PredictFile is [Model.Predict] with all that can be said about how to read a file, such as a crop.
+func (m *Model) PredictFile(ctx context.Context, f recording.File) (Prediction, error) {
+	if err := m.Input().Accepts(f.Path); err != nil {
+		return Prediction{}, &video.Error{Path: f.Path, Err: err}
 	}
 	if m.Vectors != nil {
-		return m.Vectors.predict(ctx, path)
+		return m.Vectors.predictFile(ctx, f)
 	}
-	p, err := m.Frames.Classify(efros.Describe(efros.Sightings(ctx, path, efros.Rate, boxes), nil))
+	p, err := m.Frames.Classify(f.Motion(ctx))
 	if errors.Is(err, ErrNoFigure) {
-		err = &video.Error{Path: path, Err: err}
+		err = &video.Error{Path: f.Path, Err: err}
 	}
 	return p, err
 }

@@ -61,11 +61,17 @@ func (m Motion) Found() bool { return m.Image.Rows > 0 }
 // Stream is a clip's motion, frame by frame. An error ends it.
 type Stream = iter.Seq2[Motion, error]
 
-// Sightings reads a clip at the given rate, 0 being every frame, and finds its
-// figure: in the boxes, which are by frame index, or with the tracker if there are none.
-// Boxes that do not fit the clip are a fault of the clip: they end the stream with a [*video.Error].
+// Reading returns how a clip is to be read at the given rate, 0 being every frame.
+func Reading(rate float64) video.Options { return video.Options{MaxSide: maxSide, Rate: rate} }
+
+// Sightings reads a whole clip in one piece, and finds its figure as [Sight] does.
 func Sightings(ctx context.Context, path string, rate float64, boxes map[int]plane.Rect) figure.Stream {
-	frames := video.Frames(ctx, path, video.Options{MaxSide: maxSide, Rate: rate})
+	return Sight(video.Frames(ctx, path, Reading(rate)), path, boxes)
+}
+
+// Sight finds the figure in the frames of the clip at a path: in the boxes, which are by frame index, or with the tracker
+// if there are none. Boxes that do not fit the clip are a fault of the clip: they end the stream with a [*video.Error].
+func Sight(frames video.Stream, path string, boxes map[int]plane.Rect) figure.Stream {
 	if len(boxes) == 0 {
 		return figure.Track(frames)
 	}

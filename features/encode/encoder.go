@@ -22,6 +22,9 @@ type tally interface {
 	add(points matrix.Dense, cells []int)
 	// write sets the channel's part of the vector, which holds zeros.
 	write(dst []float32, weight float64)
+	appendSums(Sums) Sums
+	// merge takes the channel's part from the front of some sums.
+	merge(Sums) (rest Sums)
 }
 
 func newChannel(c Channel, kind Kind, book Codebook) *channel {

@@ -23,6 +23,7 @@ type fisherTally struct {
 	*channel
 	scorer *cluster.Scorer
 	cells  []*cluster.Moments
+	merged []float64 // laid out as in [Sums]; nil until needed
 }
 
 const occupancyWeight = 0.5
@@ -50,8 +51,7 @@ func (t *fisherTally) write(dst []float32, weight float64) {
 			count := 0.0
 			clear(sums)
 			for _, cell := range cells {
-				count += t.cells[cell].Counts[k]
-				t.cells[cell].AddTo(sums, k)
+				count += t.addTo(sums, cell, k)
 			}
 			if count > 0 {
 				t.gradient(moments[k*size:][:size], k, count, sums)

@@ -26,7 +26,13 @@ type Sighting struct {
 
 // SourceBox returns the box in the clip's own pixels, as [Given] takes it.
 func (s Sighting) SourceBox() plane.Rect {
-	return s.Box.Scale(float32(s.SourceW)/float32(s.Image.W), float32(s.SourceH)/float32(s.Image.H))
+	if !hasArea(s.Box) {
+		return plane.Rect{}
+	}
+	shown := s.Shown()
+	box := s.Box.Scale(float32(shown.Dx())/float32(s.Image.W), float32(shown.Dy())/float32(s.Image.H))
+	box.X, box.Y = box.X+float32(shown.Min.X), box.Y+float32(shown.Min.Y)
+	return box
 }
 
 // Stream is a clip's sightings in order. An error ends it.

@@ -39,10 +39,7 @@ func Given(frames video.Stream, boxes map[int]plane.Rect) Stream {
 			count = frame.Index + 1
 			sighting := Sighting{Frame: frame}
 			if box := boxAt(frame, keys, boxes); hasArea(box) {
-				sighting.Found = true
-				sighting.Box = box.Scale(
-					float32(frame.Image.W)/float32(frame.SourceW),
-					float32(frame.Image.H)/float32(frame.SourceH))
+				sighting.Box, sighting.Found = inImage(box, frame)
 			}
 			if !yield(sighting, nil) {
 				return
@@ -54,10 +51,23 @@ func Given(frames video.Stream, boxes map[int]plane.Rect) Stream {
 	}
 }
 
+// inImage returns a box of the source in the pixels of the frame's image. It is not in view if a crop leaves all of it out.
+func inImage(box plane.Rect, frame video.Frame) (_ plane.Rect, inView bool) {
+	shown := frame.Shown()
+	box.X, box.Y = box.X-float32(shown.Min.X), box.Y-float32(shown.Min.Y)
+	if !overlaps(box, shown.Dx(), shown.Dy()) {
+		return plane.Rect{}, false
+	}
+	return box.Scale(float32(frame.Image.W)/float32(shown.Dx()), float32(frame.Image.H)/float32(shown.Dy())), true
+}
+
+func overlaps(box plane.Rect, w, h int) bool {
+	return box.X < float32(w) && box.X+box.W > 0 && box.Y < float32(h) && box.Y+box.H > 0
+}
+
 // checkBox refuses the box for a frame number if no part of it lies in a picture of frame's size.
 func checkBox(box plane.Rect, index int, frame video.Frame) error {
-	overlaps := box.X < float32(frame.SourceW) && box.X+box.W > 0 && box.Y < float32(frame.SourceH) && box.Y+box.H > 0
-	if overlaps || !hasArea(box) {
+	if overlaps(box, frame.SourceW, frame.SourceH) || !hasArea(box) {
 		return nil
 	}
 	return fmt.Errorf("%w: frame %d's box (x %g, y %g, width %g, height %g) lies outside the %d×%d picture",

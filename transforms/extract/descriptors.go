@@ -4,20 +4,15 @@ import (
 	"context"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/encode"
-	"example.com/kinema/features/video"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/stage"
 )
-
-func init() {
-	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&sampleFn{})
-	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&encodeFn{})
-}
 
 // Sampling says which descriptors to draw from each clip.
 type Sampling struct {
@@ -29,8 +24,7 @@ type Sampling struct {
 
 // Sample draws descriptors to fit a vocabulary to. A clip's features are a [matrix.Dense] of them.
 func Sample(s beam.Scope, o stage.Options, what Sampling, files beam.PCollection) beam.PCollection {
-	s = s.Scope("extract.Sample")
-	return beam.ParDo(s, &sampleFn{o.Cache, what}, stage.Shards(s, o, files))
+	return job{Sampling: &what}.apply(s.Scope("extract.Sample"), o, files)
 }
 
 // Prepare puts an encoding in the cache, where workers find it by the key that is returned.
@@ -43,72 +37,54 @@ func Prepare(ctx context.Context, cache string, e *model.Encoding) (string, erro
 // Encode extracts descriptors and encodes them as they appear. A clip's features are a [matrix.Dense]
 // with one row. The key comes from [Prepare].
 func Encode(s beam.Scope, o stage.Options, encodingKey string, files beam.PCollection) beam.PCollection {
-	s = s.Scope("extract.Encode")
-	return beam.ParDo(s, &encodeFn{o.Cache, store.Key(encodingKey)}, stage.Shards(s, o, files))
+	return job{Encoding: store.Key(encodingKey)}.apply(s.Scope("extract.Encode"), o, files)
 }
 
-type frameSink = sink[video.Frame, matrix.Dense]
-
-// fromFrames returns the recipe that gives each clip's frames to a sink.
-func fromFrames(ctx context.Context, cache string, name store.Key, d model.Descriptors, start func() frameSink) recipe {
+func (j job) sampling(ctx context.Context) recipe {
+	what, features := *j.Sampling, j.Sampling.Descriptors.Features()
+	sampler := func() *encode.Sampler { return encode.NewSampler(features.Layout().Width, what.Rows, what.Seed) }
 	return recipe{
-		name: func(File) store.Key { return name },
-		cut: func(f File, open []*cutting) error {
-			frames := video.Frames(ctx, f.Path, d.Features().Reading())
-			return cut(ctx, cache, frames, func(f video.Frame) (int, float64) { return f.Index, f.Time }, open, start)
+		name: func(File) store.Key { return store.KeyOf("sample", what) },
+		cut: func(c recording.Chunk, ranges []dataset.Range, cuttings []cutting) error {
+			return c.Sample(ctx, features, what.Frames, sampler, ranges, func(i int, rows matrix.Dense, fault error) error {
+				return settle(ctx, j.Cache, cuttings[i], rows, fault)
+			})
 		},
 	}
 }
 
-type sampleFn struct {
-	Cache string
-	What  Sampling
-}
-
-func (fn *sampleFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
-	ctx = stage.Caller(ctx)
-	what, features := fn.What, fn.What.Descriptors.Features()
-	return fromFrames(ctx, fn.Cache, store.KeyOf("sample", what), what.Descriptors, func() frameSink {
-		sampler := encode.NewSampler(features.Layout().Width, what.Rows, what.Seed)
-		describer, frames := features.Start(sampler.Add), 0
-		return frameSink{
-			add: func(f video.Frame) bool {
-				describer.Add(f)
-				frames++
-				return frames < what.Frames
-			},
-			end: func() (matrix.Dense, error) {
-				describer.Close()
-				return sampler.Rows(), nil
-			},
-		}
-	}).process(ctx, fn.Cache, next, emit)
-}
-
-type encodeFn struct {
-	Cache    string
-	Encoding store.Key
-}
-
-func (fn *encodeFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
-	ctx = stage.Caller(ctx)
-	encoding, err := store.Load[*model.Encoding](ctx, fn.Cache, fn.Encoding)
+func (j job) encoding(ctx context.Context) (recipe, error) {
+	encoding, err := store.Load[*model.Encoding](ctx, j.Cache, j.Encoding)
 	if err != nil {
-		return stage.Fail(err)
+		return recipe{}, err
 	}
-	return fromFrames(ctx, fn.Cache, fn.Encoding, encoding.Descriptors, func() frameSink {
-		encoder := encoding.Vocabulary.NewEncoder()
-		describer := encoding.Descriptors.Features().Start(encoder.Add)
-		return frameSink{
-			add: func(f video.Frame) bool {
-				describer.Add(f)
-				return true
-			},
-			end: func() (matrix.Dense, error) {
-				describer.Close()
-				vector := encoder.Vector()
-				return matrix.Dense{Rows: 1, Cols: len(vector), Data: vector}, nil
-			},
-		}
-	}).process(ctx, fn.Cache, next, emit)
+	settleVector := func(clip cutting, encoder *encode.Encoder) error {
+		vector := encoder.Vector()
+		return settle(ctx, j.Cache, clip, matrix.Dense{Rows: 1, Cols: len(vector), Data: vector}, nil)
+	}
+	return recipe{
+		name: func(File) store.Key { return j.Encoding },
+		cut: func(c recording.Chunk, ranges []dataset.Range, cuttings []cutting) error {
+			return c.Encode(ctx, encoding.Descriptors.Features(), encoding.Vocabulary, ranges, func(i int, encoder *encode.Encoder, fault error) error {
+				switch {
+				case fault != nil:
+					return settle(ctx, j.Cache, cuttings[i], encode.Sums{}, fault)
+				case cuttings[i].Piece:
+					return settle(ctx, j.Cache, cuttings[i], encoder.Sums(), nil)
+				}
+				return settleVector(cuttings[i], encoder)
+			})
+		},
+		join: func(clip cutting, pieces []store.Key) error {
+			total := encoding.Vocabulary.NewEncoder()
+			for _, piece := range pieces {
+				sums, err := store.Load[encode.Sums](ctx, j.Cache, piece)
+				if err != nil {
+					return err
+				}
+				total.Merge(sums)
+			}
+			return settleVector(clip, total)
+		},
+	}, nil
 }

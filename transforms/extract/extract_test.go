@@ -18,12 +18,16 @@ import (
 	"example.com/kinema/transforms/stage"
 )
 
-// run returns the files' features by clip ID.
+// run returns the files' motion by clip ID.
 func run(cache string, files ...extract.File) map[int]extract.Features {
+	return runWith(extract.Motion, stage.Options{Cache: cache, Shards: 2}, files...)
+}
+
+func runWith(apply func(beam.Scope, stage.Options, beam.PCollection) beam.PCollection, o stage.Options, files ...extract.File) map[int]extract.Features {
 	beam.Init()
 	p, s := beam.NewPipelineWithRoot()
-	features := extract.Motion(s, stage.Options{Cache: cache, Shards: 2}, beam.CreateList(s, files))
-	collected := stage.Collect[extract.Features](s, cache, features)
+	features := apply(s, o, beam.CreateList(s, files))
+	collected := stage.Collect[extract.Features](s, o.Cache, features)
 	if _, err := direct.Execute(context.Background(), p); err != nil {
 		panic(err)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/transforms/stage"
 )
@@ -14,7 +15,7 @@ func init() {
 	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&identifyFn{})
 }
 
-// Identify decodes and stores nothing. Its keys are equal for clips that are the same range of the same bytes.
+// Identify decodes and stores nothing. Its keys are equal for clips that are the same range and crop of the same bytes.
 func Identify(s beam.Scope, o stage.Options, files beam.PCollection) beam.PCollection {
 	s = s.Scope("extract.Identify")
 	return beam.ParDo(s, &identifyFn{o.Cache}, stage.Shards(s, o, files))
@@ -24,5 +25,19 @@ type identifyFn struct{ Cache string }
 
 func (fn *identifyFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
 	ctx = stage.Caller(ctx)
-	return recipe{name: func(File) store.Key { return "" }}.process(ctx, fn.Cache, next, emit)
+	return stage.Each(ctx, stage.All(next), stage.Spread(emit), func(f File) ([]Features, error) {
+		defer progress.Tick(ctx)
+		content, fault, err := fingerprint(ctx, fn.Cache, f)
+		var view store.Key
+		if !f.Crop.Empty() {
+			view = store.KeyOf("crop", f.Crop)
+		}
+		results := make([]Features, len(f.Clips))
+		for i, clip := range f.Clips {
+			if results[i] = (Features{ID: clip.ID, Fault: fault}); fault == "" {
+				results[i].Key, results[i].Cached = string(store.KeyOf("features", view, content, clip.Range)), true
+			}
+		}
+		return results, err
+	})
 }

@@ -3,64 +3,78 @@ package extract
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/efros"
 	"example.com/kinema/features/figure"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/stage"
 )
 
-// motionForm changes with the fields of [efros.Motion], which the cache holds and a model does not.
-const motionForm = 2
-
-func init() {
-	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&motionFn{})
-}
+// listKind is the kind of key that names a list of pieces. Motion is too large to be joined in one object.
+const listKind = "pieces"
 
 // Motion extracts the part family's features: the motion images of package efros. The tracker always
-// starts at a file's beginning, so a clip's features do not depend on which others are cut from it.
+// starts just before a chunk, so a clip's features do not depend on which others are cut from its file.
 func Motion(s beam.Scope, o stage.Options, files beam.PCollection) beam.PCollection {
-	s = s.Scope("extract.Motion")
-	return beam.ParDo(s, &motionFn{o.Cache}, stage.Shards(s, o, files))
+	return job{}.apply(s.Scope("extract.Motion"), o, files)
 }
 
-// LoadMotion returns the motion that a key from [Motion] names.
+// LoadMotion returns the motion that a key from [Motion] names. That of a long clip is read a chunk at a time.
 func LoadMotion(ctx context.Context, cache, key string) (efros.Stream, error) {
-	motions, err := store.Load[[]efros.Motion](ctx, cache, store.Key(key))
-	return efros.Replay(motions), err
+	if !strings.HasPrefix(key, listKind+"/") {
+		motions, err := store.Load[[]efros.Motion](ctx, cache, store.Key(key))
+		return efros.Replay(motions), err
+	}
+	pieces, err := store.Load[[]store.Key](ctx, cache, store.Key(key))
+	return replayPieces(ctx, cache, pieces), err
 }
 
-type motionFn struct{ Cache string }
-
-func (fn *motionFn) ProcessElement(ctx context.Context, _ int, next func(*File) bool, emit func(Features)) error {
-	ctx = stage.Caller(ctx)
-	return recipe{
-		name: func(f File) store.Key { return store.KeyOf("motion", f.Boxes, figure.Version, efros.Version, motionForm) },
-		cut: func(f File, open []*cutting) error {
-			motions := efros.Describe(efros.Sightings(ctx, f.Path, efros.Rate, f.Boxes), func(index int, time float64) bool {
-				return slices.ContainsFunc(open, func(c *cutting) bool { return c.Contains(index, time) })
-			})
-			return cut(ctx, fn.Cache, motions, func(m efros.Motion) (int, float64) { return m.Index, m.Time }, open, gatherMotion)
-		},
-	}.process(ctx, fn.Cache, next, emit)
-}
-
-func gatherMotion() sink[efros.Motion, []efros.Motion] {
-	var motions []efros.Motion
-	return sink[efros.Motion, []efros.Motion]{
-		add: func(m efros.Motion) bool {
-			motions = append(motions, m)
-			return true
-		},
-		end: func() ([]efros.Motion, error) {
-			if !slices.ContainsFunc(motions, efros.Motion.Found) {
-				return nil, model.ErrNoFigure
+func replayPieces(ctx context.Context, cache string, pieces []store.Key) efros.Stream {
+	return func(yield func(efros.Motion, error) bool) {
+		for _, piece := range pieces {
+			motions, err := store.Load[[]efros.Motion](ctx, cache, piece)
+			if err != nil {
+				yield(efros.Motion{}, err)
+				return
 			}
-			return motions, nil
+			for _, m := range motions {
+				if !yield(m, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (j job) motion(ctx context.Context) recipe {
+	return recipe{
+		name: func(f File) store.Key { return store.KeyOf("motion", f.Boxes, figure.Version, efros.Version) },
+		cut: func(c recording.Chunk, ranges []dataset.Range, cuttings []cutting) error {
+			return c.Motion(ctx, ranges, func(i int, motions []efros.Motion, fault error) error {
+				if fault == nil && !cuttings[i].Piece && !slices.ContainsFunc(motions, efros.Motion.Found) {
+					fault = model.ErrNoFigure
+				}
+				return settle(ctx, j.Cache, cuttings[i], motions, fault)
+			})
+		},
+		join: func(clip cutting, pieces []store.Key) error {
+			// Under a key of its own the list is never taken for finished, so each run sees that its pieces are there.
+			clip.Key = store.KeyOf(listKind, clip.Key)
+			for m, err := range replayPieces(ctx, j.Cache, pieces) {
+				if err != nil {
+					return err
+				}
+				if m.Found() {
+					return settle(ctx, j.Cache, clip, pieces, nil)
+				}
+			}
+			return settle(ctx, j.Cache, clip, pieces, model.ErrNoFigure)
 		},
 	}
 }

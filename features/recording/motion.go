@@ -1,0 +1,69 @@
+package recording
+
+import (
+	"context"
+	"slices"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/efros"
+	"example.com/kinema/features/figure"
+	"example.com/kinema/features/video"
+)
+
+// trackerLead, in seconds, lets the tracker see the empty scene and settle on the figure, and the window on its height.
+const trackerLead = 4.5
+
+// Motion yields the motion in every frame of the file.
+func (f File) Motion(ctx context.Context) efros.Stream {
+	return inOrder(ctx, f, func(ctx context.Context, c Chunk) efros.Stream {
+		return func(yield func(efros.Motion, error) bool) {
+			for m, err := range c.motion(ctx, wholeFile) {
+				if err == nil && c.span.Past(m.Index, m.Time) {
+					return
+				}
+				if (err != nil || c.span.Contains(m.Index, m.Time)) && !yield(m, err) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// Motion gives done each range's motion within the chunk: the same as [File.Motion] yields for those frames.
+func (c Chunk) Motion(ctx context.Context, ranges []dataset.Range, done Done[[]efros.Motion]) error {
+	when := func(m efros.Motion) (int, float64) { return m.Index, m.Time }
+	return cut(c.span, c.motion(ctx, ranges), when, ranges, func() sink[efros.Motion, []efros.Motion] {
+		var motions []efros.Motion
+		return sink[efros.Motion, []efros.Motion]{
+			add: func(m efros.Motion, own bool) bool {
+				if own {
+					motions = append(motions, m)
+				}
+				return true
+			},
+			end: func(bool) []efros.Motion { return motions },
+		}
+	}, done)
+}
+
+// motion tracks from the chunk's lead-in whatever the ranges, and describes only their frames.
+func (c Chunk) motion(ctx context.Context, ranges []dataset.Range) efros.Stream {
+	return efros.Describe(c.sightings(ctx, c.span.Start, false), func(index int, time float64) bool {
+		return c.span.Contains(index, time) && slices.ContainsFunc(ranges, func(r dataset.Range) bool { return r.Contains(index, time) })
+	})
+}
+
+// Sightings yields frames with their figures, on one core, from some seconds before a range to the file's end. In
+// a long recording the tracker starts just before the range, so its boxes may differ a little from those behind [File.Motion].
+func (f File) Sightings(ctx context.Context, r dataset.Range, colour bool) figure.Stream {
+	return orIndexed(ctx, f, f.Short().sightings(ctx, 0, colour), func(index *video.Index) figure.Stream {
+		c := Chunk{file: f, index: index}
+		return c.sightings(ctx, c.startOf(r), colour)
+	})
+}
+
+func (c Chunk) sightings(ctx context.Context, start float64, colour bool) figure.Stream {
+	o := efros.Reading(efros.Rate)
+	o.Colour = colour
+	return efros.Sight(c.frames(ctx, o, start-trackerLead), c.file.Path, c.file.Boxes)
+}

@@ -1,0 +1,195 @@
+package extract
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"strconv"
+
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/recording"
+	"example.com/kinema/features/video"
+	"example.com/kinema/internal/progress"
+	"example.com/kinema/internal/store"
+	"example.com/kinema/transforms/stage"
+)
+
+func init() {
+	stage.RegisterElement[task]()
+	register.DoFn4x1[context.Context, int, func(*File) bool, func(task), error](&planFn{})
+}
+
+// A job says what to extract: a sample, an encoding, or else motion.
+type job struct {
+	Cache    string
+	Sampling *Sampling
+	Encoding store.Key
+}
+
+// A recipe is one kind of extraction.
+type recipe struct {
+	// name returns a key for the settings that the features depend on.
+	name func(File) store.Key
+	// cut calls [settle] for each cutting, whose ranges are given too.
+	cut func(c recording.Chunk, ranges []dataset.Range, cuttings []cutting) error
+	// join puts a clip's features together from its chunks' pieces, and settles it. Without it, a clip needs only its first chunk.
+	join func(clip cutting, pieces []store.Key) error
+}
+
+func (j job) recipe(ctx context.Context) (recipe, error) {
+	switch {
+	case j.Sampling != nil:
+		return j.sampling(ctx), nil
+	case j.Encoding != "":
+		return j.encoding(ctx)
+	}
+	return j.motion(ctx), nil
+}
+
+// apply builds the three stages. The first finishes short clips and plans long recordings.
+func (j job) apply(s beam.Scope, o stage.Options, files beam.PCollection) beam.PCollection {
+	j.Cache = o.Cache
+	tasks := beam.ParDo(s, &planFn{j}, stage.Shards(s, o, files))
+	tasks = beam.ParDo(s, &chunkFn{j}, stage.Shards(s, o, tasks))
+	return beam.ParDo(s, &joinFn{j}, stage.Shards(s, o, tasks))
+}
+
+// A cutting is a clip whose features are missing, or a piece of one.
+type cutting struct {
+	Clip
+	Key store.Key
+	// Piece is whether the features are only one chunk's share of the clip's.
+	Piece bool
+
+	result *Features
+}
+
+// settle stores a cutting's features, unless it has a fault.
+func settle[V any](ctx context.Context, cache string, c cutting, features V, fault error) error {
+	if fault != nil {
+		c.result.Fault = fault.Error()
+		return nil //nolint:nilerr // a bad clip is a record, not a failure
+	}
+	c.result.Key = string(c.Key)
+	return store.Save(ctx, cache, c.Key, features)
+}
+
+// uncached settles the cuttings that the cache holds, and returns the others.
+func uncached(ctx context.Context, cache string, cuttings []cutting) (missing []cutting, err error) {
+	for _, c := range cuttings {
+		if c.result.Cached, err = store.Contains(ctx, cache, c.Key); err != nil {
+			return nil, err
+		}
+		if c.result.Cached {
+			c.result.Key = string(c.Key)
+		} else {
+			missing = append(missing, c)
+		}
+	}
+	return missing, nil
+}
+
+func (r recipe) cutAll(c recording.Chunk, cuttings []cutting) error {
+	ranges := make([]dataset.Range, len(cuttings))
+	for i, c := range cuttings {
+		ranges[i] = c.Range
+	}
+	return r.cut(c, ranges, cuttings)
+}
+
+// A task is one chunk of a plan. One with no plan only carries finished clips to the last stage.
+type task struct {
+	Shard string
+	Plan  store.Key
+	Chunk int
+	// Results are those of the clips, or of their pieces. A plan's have a clip's place in it for an ID.
+	Results []Features
+}
+
+// ShardName implements [stage.Sharded].
+func (t task) ShardName() string { return t.Shard }
+
+type planFn struct{ Job job }
+
+func (fn *planFn) ProcessElement(ctx context.Context, shard int, next func(*File) bool, emit func(task)) error {
+	ctx = stage.Caller(ctx)
+	r, err := fn.Job.recipe(ctx)
+	if err != nil {
+		return stage.Fail(err)
+	}
+	finished := task{Shard: strconv.Itoa(shard)}
+	err = stage.Each(ctx, stage.All(next), stage.Spread(func(t task) {
+		if t.Plan == "" {
+			finished.Results = append(finished.Results, t.Results...)
+		} else {
+			emit(t)
+		}
+	}), func(f File) ([]task, error) {
+		tasks, err := r.begin(ctx, fn.Job.Cache, f)
+		if len(tasks) == 1 {
+			progress.Tick(ctx)
+		}
+		return tasks, err
+	})
+	emit(finished)
+	return err
+}
+
+// begin returns a task with the clips that it could finish, and one for each chunk that the
+// rest touch. It returns an error only for what is no fault of the file, such as a full disk.
+func (r recipe) begin(ctx context.Context, cache string, f File) ([]task, error) {
+	content, fault, err := fingerprint(ctx, cache, f)
+	if err != nil {
+		return nil, err
+	}
+	name := store.KeyOf("recipe", r.name(f), f.Crop, f.ChunkSeconds, recording.Version)
+	results, clips := make([]Features, len(f.Clips)), make([]cutting, len(f.Clips))
+	for i, clip := range f.Clips {
+		results[i] = Features{ID: clip.ID, Fault: fault}
+		clips[i] = cutting{Clip: clip, Key: store.KeyOf("features", name, content, clip.Range), result: &results[i]}
+	}
+	if fault != "" {
+		return []task{{Results: results}}, nil
+	}
+	missing, err := uncached(ctx, cache, clips)
+	if len(missing) == 0 {
+		return []task{{Results: results}}, err
+	}
+
+	// Only a long file has an index in the cache.
+	indexKey := store.KeyOf("index", content, f.ChunkSeconds, recording.Version)
+	index, err := store.Load[*video.Index](ctx, cache, indexKey)
+	if errors.Is(err, store.ErrMissing) {
+		if err = r.cutAll(f.Recording().Short(), missing); !errors.Is(err, video.ErrLong) {
+			return []task{{Results: results}}, err
+		}
+		if index, err = video.Scan(ctx, f.Path); err == nil {
+			err = store.Save(ctx, cache, indexKey, index)
+		}
+	}
+	if bad, ok := errors.AsType[*video.Error](err); ok {
+		for _, c := range missing {
+			c.result.Fault = bad.Err.Error()
+		}
+		return []task{{Results: results}}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return r.plan(ctx, cache, f, index, missing, results)
+}
+
+// fingerprint returns the name of a file's content, or the file's fault.
+func fingerprint(ctx context.Context, cache string, f File) (content, fault string, err error) {
+	s, err := store.Open(ctx, cache)
+	if err != nil {
+		return "", "", err
+	}
+	content, err = s.Fingerprint(ctx, f.Path)
+	if unreadable, ok := errors.AsType[*fs.PathError](err); ok {
+		return "", unreadable.Err.Error(), nil
+	}
+	return content, "", err
+}

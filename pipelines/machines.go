@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/kinema/features/encode"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/pska"
@@ -62,10 +63,38 @@ func (d *driver) prepare(ctx context.Context, x kernels.Rows, width int, measure
 // trial returns the problem of training a candidate, at each of the costs, on the first rows of v that s covers.
 func (t *trainer) trial(v *vectors, s sums, c Candidate, costs ...float64) *solve.Trial {
 	rows := rowsOf(slices.Concat(v.fit, v.held)[:s.X.Len()])
-	return &solve.Trial{
+	trial := &solve.Trial{
 		Sums: s.Matrix, Classes: classesOf(rows, v.classes), Count: len(v.classes),
-		Gamma: c.Gamma, Costs: costs, Balance: t.settings.Balance, Lambda: c.Lambda, Shared: t.settings.Shared,
+		Gamma: c.Gamma, Costs: costs, Balance: t.settings.Balance, Lambda: c.Lambda, Sparsity: c.Sparsity, Shared: t.settings.Shared,
 	}
+	if method, learns := c.Adaptation.Learned(); learns {
+		if trial.Adaptation = c.Adaptation; method.Banded {
+			trial.Bands = t.bandEnds(v)
+		}
+	}
+	return trial
+}
+
+// bandEnds returns the columns at which localised kernels end: after each histogram of words, or each
+// channel of a Fisher vector. It returns nil, for the default, if that would leave nothing to weigh.
+func (t *trainer) bandEnds(v *vectors) (ends []int) {
+	if t.settings.Bands > 0 {
+		return pska.EvenBands(v.width, t.settings.Bands)
+	}
+	if v.base.Encoding == nil {
+		return nil
+	}
+	vocabulary := v.base.Encoding.Vocabulary
+	spans := vocabulary.Spans()
+	for i, span := range spans {
+		if vocabulary.Kind == encode.Words || i+1 == len(spans) || spans[i+1].Channel != span.Channel {
+			ends = append(ends, span.End)
+		}
+	}
+	if len(ends) == 1 {
+		return nil
+	}
+	return ends
 }
 
 // fitMachines trains the chosen candidate on every training row and, if some are held, on the others.
@@ -73,7 +102,8 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 	t.adopt(v.extracted)
 	t.chosen = best.Candidate
 	s := t.settings
-	s.Distance, s.Gamma, s.Cost, s.Adaptation, s.Lambda = best.Distance, best.Gamma, best.Cost, best.Adaptation, best.Lambda
+	s.Distance, s.Gamma, s.Cost, s.Adaptation = best.Distance, best.Gamma, best.Cost, best.Adaptation
+	s.Lambda, s.Sparsity = best.Lambda, best.Sparsity
 	if s.Method = model.PSKA; s.Adaptation == model.None {
 		s.Method = model.SVM
 	}
@@ -121,7 +151,8 @@ func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows,
 	end := solutions[0]
 	if solved := (Solved{Stage: "svm", Converged: end.Converged, Rounds: end.Rounds, Gap: end.Gap}); final {
 		if end.state.Adapting != nil {
-			solved.Objectives = end.state.Adapting.Objectives
+			status := end.state.Adapting.Status()
+			solved.Objectives, solved.Sparsity = status.Objectives, status.Sparsity
 		}
 		t.solved.Machines = end.state.Machines
 		t.report(solved)

@@ -31,6 +31,7 @@ type Candidate struct {
 	Cost       float64          `json:"cost"`
 	Adaptation model.Adaptation `json:"adaptation"`
 	Lambda     float64          `json:"lambda,omitempty"`
+	Sparsity   float64          `json:"sparsity,omitempty"`
 
 	Accuracy float64 `json:"accuracy"`
 	// Brier is the mean squared error of the calibrated probabilities. Candidates are ranked by it, since it is less noisy than accuracy.
@@ -46,6 +47,12 @@ func (c Candidate) String() string {
 	}
 	if c.Adaptation != model.None {
 		text += ", adaptation " + string(c.Adaptation)
+	}
+	if c.Lambda > 0 {
+		text += fmt.Sprintf(", λ = %.3g", c.Lambda)
+	}
+	if c.Sparsity > 0 {
+		text += fmt.Sprintf(", sparsity %.3g", c.Sparsity)
 	}
 	return text
 }
@@ -138,18 +145,12 @@ func (cv *validation) choose(ctx context.Context, plain, adapted []measure) (tri
 		return tried{}, err
 	}
 	curved := slices.DeleteFunc(slices.Clone(unadapted), func(c tried) bool { return c.Distance == kernel.Linear })
-	if len(curved) > 0 && slices.Contains(cv.adaptations(), model.Margin) {
-		var plans []plan
-		for _, lambda := range given(cv.settings.Lambda, pska.Lambdas, 1) {
-			c := best(curved).Candidate
-			c.Adaptation, c.Lambda = model.Margin, lambda
-			plans = append(plans, plan{c, []float64{c.Cost}})
-		}
-		margins, err := cv.try(ctx, plans)
+	if len(curved) > 0 {
+		learned, err := cv.try(ctx, cv.learnedPlans(best(curved).Candidate))
 		if err != nil {
 			return tried{}, err
 		}
-		rivals = append(rivals, margins...)
+		rivals = append(rivals, learned...)
 	}
 	if len(rivals) == 0 {
 		return best(unadapted), nil
@@ -164,6 +165,28 @@ func (cv *validation) choose(ctx context.Context, plain, adapted []measure) (tri
 	}
 	cv.trainer.choose("adaptation %s: it scored %.3f against %.3f without it", rival.Adaptation, rival.Accuracy, best(unadapted).Accuracy)
 	return rival, nil
+}
+
+// learnedPlans returns the grids of the adaptations that learn from labels, at the distance, γ and C of a plain SVM.
+func (cv *validation) learnedPlans(c Candidate) (plans []plan) {
+	values := func(value float64, grid []float64) []float64 {
+		if grid == nil {
+			return []float64{0}
+		}
+		return given(value, grid, 1)
+	}
+	for _, c.Adaptation = range cv.adaptations() {
+		method, learns := c.Adaptation.Learned()
+		if !learns {
+			continue
+		}
+		for _, c.Lambda = range values(cv.settings.Lambda, method.Lambdas) {
+			for _, c.Sparsity = range values(cv.settings.Sparsity, method.Sparsities) {
+				plans = append(plans, plan{c, []float64{c.Cost}})
+			}
+		}
+	}
+	return plans
 }
 
 // given returns the value that the user gave or else the grid, in the unit.

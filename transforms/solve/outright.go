@@ -9,4 +9,4 @@ type Outright interface {
 func (once[S]) SolvedByStart() bool { return true }
 
 // SolvedByStart implements [Outright].
-func (t *Trial) SolvedByStart() bool { return t.Lambda == 0 }
+func (t *Trial) SolvedByStart() bool { return !t.adapts() }

@@ -1,7 +1,9 @@
 package solve
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"example.com/kinema/internal/parallel"
@@ -10,6 +12,7 @@ import (
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/pska"
 	"example.com/kinema/learn/svm"
+	"example.com/kinema/model"
 	"example.com/kinema/transforms/kernels"
 )
 
@@ -19,7 +22,7 @@ func init() { Register(&Trial{}) }
 const rowCacheBytes = 256 << 20
 
 // Trial is the [Problem] of training kernel machines, one against all. A plain SVM needs no
-// rounds. With Lambda it is PSKA's Eq. 6, whose search is the z step of each sample.
+// rounds. With Adaptation or Lambda it is a [pska.Learner], whose search is its proposals.
 type Trial struct {
 	// Sums have their blocks in the cache.
 	Sums kernels.Matrix
@@ -30,13 +33,16 @@ type Trial struct {
 	Held []int
 
 	Gamma float64
-	// Costs are tried in turn, each starting from the last one's solution. With Lambda there is only one.
+	// Costs are tried in turn, each starting from the last one's solution. An adaptation has only one.
 	Costs []float64
 	// Balance gives every class the same total cost.
 	Balance bool
-	// Lambda is 0 for no adaptation. See [pska.Options].
-	Lambda float64
-	Shared bool
+	// Adaptation is one that learns from labels. Empty means none, or margin if Lambda is set.
+	Adaptation model.Adaptation
+	// These are as in [pska.Options].
+	Lambda, Sparsity float64
+	Shared           bool
+	Bands            []int
 	// From is the key of [svm.Machines] for the same rows that a plain SVM starts from, or is empty.
 	From string
 }
@@ -46,9 +52,9 @@ type Outcome struct {
 	// Decisions has, for each cost, the held rows' decision values. Progress has the worst of the costs'.
 	Decisions []matrix.Dense
 	Progress  Progress
-	// Machines is a plain SVM at the last cost, if no row was held. Adapting is PSKA's state.
+	// Machines is a plain SVM at the last cost, if no row was held. Adapting is an adaptation's state.
 	Machines *svm.Machines
-	Adapting *pska.State
+	Adapting pska.Learner
 }
 
 // Version implements [Problem].
@@ -56,6 +62,8 @@ func (*Trial) Version() int { return svm.Version<<16 | pska.Version }
 
 // Progress implements [Problem].
 func (*Trial) Progress(o *Outcome) Progress { return o.Progress }
+
+func (t *Trial) adapts() bool { return t.Adaptation != "" || t.Lambda > 0 }
 
 // training returns the rows that are not held.
 func (t *Trial) training() (rows []int) {
@@ -83,7 +91,7 @@ func (t *Trial) weights(classes []int) []float64 {
 
 // Start implements [Problem].
 func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
-	if t.Lambda > 0 {
+	if t.adapts() {
 		return t.startAdapting(ctx, cache)
 	}
 	sums, err := t.Sums.Source(ctx, cache)
@@ -116,7 +124,7 @@ func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
 	return o, nil
 }
 
-// adaptation returns the problem of Eq. 6, and the held rows.
+// adaptation returns the training set of an adaptation, and the held rows.
 func (t *Trial) adaptation(ctx context.Context, cache string) (*pska.Problem, [][]float32, error) {
 	x, err := t.Sums.X.Load(ctx, cache)
 	if err != nil {
@@ -138,8 +146,13 @@ func (t *Trial) startAdapting(ctx context.Context, cache string) (*Outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	state, err := pska.Start(ctx, p, pska.Options{
-		Distance: t.Sums.Distance, Gamma: t.Gamma, Cost: t.Costs[0], Weights: t.weights(p.Classes), Lambda: t.Lambda, Shared: t.Shared,
+	method, known := cmp.Or(t.Adaptation, model.Margin).Learned()
+	if !known {
+		return nil, fmt.Errorf("%q is not an adaptation that learns from labels", t.Adaptation)
+	}
+	state, err := method.Start(ctx, p, pska.Options{
+		Distance: t.Sums.Distance, Gamma: t.Gamma, Cost: t.Costs[0], Weights: t.weights(p.Classes),
+		Lambda: t.Lambda, Sparsity: t.Sparsity, Shared: t.Shared, Bands: t.Bands,
 	})
 	if err != nil {
 		return nil, err
@@ -150,7 +163,8 @@ func (t *Trial) startAdapting(ctx context.Context, cache string) (*Outcome, erro
 
 // settle classifies the held rows once the adaptation has stopped.
 func (o *Outcome) settle(ctx context.Context, p *pska.Problem, held [][]float32) error {
-	if o.Progress = (Progress{Done: o.Adapting.Done(), Converged: o.Adapting.Converged}); !o.Progress.Done || len(held) == 0 {
+	status := o.Adapting.Status()
+	if o.Progress = (Progress{Done: status.Done, Converged: status.Converged}); !status.Done || len(held) == 0 {
 		return nil
 	}
 	decisions, err := o.Adapting.Classifier(p).Decide(ctx, held)
@@ -164,7 +178,7 @@ func (t *Trial) Search(ctx context.Context, cache string, o *Outcome, shard Shar
 	if err != nil {
 		return nil, err
 	}
-	first, end := shard.Of(len(p.X))
+	first, end := shard.Of(o.Adapting.Pieces(p))
 	proposals := make([]pska.Proposal, end-first)
 	return proposals, parallel.For(ctx, len(proposals), func(i int) error {
 		proposals[i] = o.Adapting.Propose(p, first+i)

@@ -91,8 +91,8 @@ func (d *driver) score(ctx context.Context, m *model.Model, what scoring, which 
 		return nil, err
 	}
 	d.Monitor.End(fmt.Sprint(len(answers), " ", m.Input()))
-	scores := tally(m, what.rows, answers)
+	scores := tally(m, what, answers)
 	scores.ScoredOn = which
-	d.warn(scores.Unscored, "counted as wrong")
+	d.warn(scores.Unscored, countedWrong)
 	return scores, nil
 }

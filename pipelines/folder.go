@@ -15,11 +15,14 @@ import (
 // MetricsName is the name of the file, in a run's folder, that holds its [Metrics].
 const MetricsName = "metrics.json"
 
+// ReportName is the name of the page, in a run's folder, that explains the run.
+const ReportName = "report.html"
+
 // unfinishedName marks a folder whose files are being written, so that a run which was killed then may be repeated.
 const unfinishedName = ".kinema-unfinished"
 
 // runFiles are all that a run's folder may be given.
-var runFiles = []string{model.FileName, MetricsName, recordName}
+var runFiles = []string{model.FileName, MetricsName, ReportName, recordName}
 
 // ErrOccupied means that training would replace a run's files, and was not asked to.
 var ErrOccupied = errors.New("already exists")

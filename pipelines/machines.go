@@ -100,7 +100,7 @@ func (t *trainer) bandEnds(v *vectors) (ends []int) {
 // fitMachines trains the chosen candidate on every training row and, if some are held, on the others.
 func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (result, error) {
 	t.adopt(v.extracted)
-	t.chosen = best.Candidate
+	t.chosen, t.x, t.doubts = best.Candidate, v.x, best.doubts
 	s := t.settings
 	s.Distance, s.Gamma, s.Cost, s.Adaptation = best.Distance, best.Gamma, best.Cost, best.Adaptation
 	s.Lambda, s.Sparsity = best.Lambda, best.Sparsity

@@ -140,6 +140,7 @@ func (r *retrainer) run(ctx context.Context, e Execution) error {
 	}
 	return e.drive(ctx, func(d *driver) error {
 		r.trainer = newTrainer(d, r.request.Settings)
+		r.command = r.request.command()
 		return r.update(ctx, look)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/kinema/features/dataset"
+	"example.com/kinema/internal/report"
 	"example.com/kinema/learn/metrics"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/predict"
@@ -22,6 +23,10 @@ type Scores struct {
 	MeanAveragePrecision float64     `json:"mean_average_precision"`
 	// FrameScores is nil for the kernel family.
 	*FrameScores
+	// Groups counts the rows' groups. If there are several, Intervals has the 95% confidence interval
+	// of each of the figures above, by its JSON key. They come from resampling whole groups.
+	Groups    int                         `json:"groups"`
+	Intervals map[string]metrics.Interval `json:"intervals,omitempty"`
 	// Classes are the model's, then any others that the rows have.
 	Classes []ClassScores `json:"classes"`
 	// Confusion counts rows by true class, then by predicted class. The last column is for unscored rows.
@@ -31,6 +36,8 @@ type Scores struct {
 
 	// answers has one for each row.
 	answers []predict.Answer
+	// details are what a report needs.
+	details *report.Scored
 }
 
 // answered counts the rows that could be read.
@@ -55,54 +62,82 @@ type ClassScores struct {
 }
 
 // tally compares each row's label with its answer.
-func tally(m *model.Model, rows []dataset.Row, answers []predict.Answer) *Scores {
-	labels := slices.Clone(m.Classes)
+func tally(m *model.Model, what scoring, answers []predict.Answer) *Scores {
+	rows, labels := what.rows, slices.Clone(m.Classes)
 	for _, label := range dataset.Classes(rows) {
 		if !slices.Contains(m.Classes, label) {
 			labels = append(labels, label)
 		}
 	}
-	s := &Scores{Input: m.Input(), Rows: len(rows), Unscored: []Skipped{}, answers: answers}
+	s := &Scores{Input: m.Input(), Rows: len(rows), Unscored: []Skipped{}, answers: answers, details: &report.Scored{Labels: labels}}
 	truth, predicted, ranks := classesOf(rows, labels), make([]int, len(rows)), make([][]float32, len(rows))
 	for i, a := range answers {
 		if a.Fault == "" && truth[i] >= len(m.Classes) {
 			a.Fault = fmt.Sprintf("the model was not trained on the label %q", rows[i].Label)
 		}
+		item := report.Item{Row: rows[i]}
+		if m.Input() != model.Rows {
+			item.Key = what.features[i].Key
+		}
+		s.details.Answers = append(s.details.Answers, report.Answer{Item: item, Truth: truth[i], Prediction: a.Prediction, Fault: a.Fault})
 		if a.Fault != "" {
 			predicted[i], s.Unscored = metrics.Unscored, append(s.Unscored, skipped(rows[i], a.Fault))
 			continue
 		}
-		predicted[i], ranks[i] = a.Class, make([]float32, len(labels))
-		copy(ranks[i], a.Scores)
+		predicted[i], ranks[i] = a.Class, append(slices.Clip(a.Scores), make([]float32, len(labels)-len(a.Scores))...)
 	}
 	summary := metrics.Summarise(len(labels), truth, predicted, ranks)
 	s.Accuracy, s.MeanClassAccuracy, s.MeanAveragePrecision = summary.Accuracy, summary.MeanClassAccuracy, summary.MeanAveragePrecision
-	s.Confusion = summary.Confusion
+	s.Confusion, s.details.Summary = summary.Confusion, summary
 	for y, c := range summary.PerClass {
 		s.Classes = append(s.Classes, ClassScores{labels[y], c.Count, c.Correct, c.AveragePrecision})
 	}
+
+	groups := make([]string, len(rows))
+	for i, row := range rows {
+		groups[i] = row.Group
+	}
+	bootstrap := metrics.NewBootstrap(groups, m.Settings.Seed)
+	s.Groups, s.details.Groups, s.Intervals = bootstrap.Groups(), bootstrap.Groups(), map[string]metrics.Interval{}
+	accuracy, classAccuracy, precision := bootstrap.Summary(summary, truth, predicted, ranks)
+	s.headline("accuracy", s.Accuracy, accuracy)
+	s.headline("mean_class_accuracy", s.MeanClassAccuracy, classAccuracy)
+	s.headline("mean_average_precision", s.MeanAveragePrecision, precision)
 	if m.Frames != nil {
-		s.FrameScores = tallyFrames(truth, answers)
+		s.tallyFrames(truth, bootstrap)
 	}
 	return s
 }
 
-func tallyFrames(truth []int, answers []predict.Answer) *FrameScores {
-	s := new(FrameScores)
-	var right, readable int
-	for i, a := range answers {
-		if a.Fault == "" {
-			readable++
-		}
+// headline records a figure's interval.
+func (s *Scores) headline(key string, value float64, interval metrics.Interval) {
+	s.details.Figures = append(s.details.Figures, report.Figure{Name: key, Value: value, Interval: interval})
+	if s.Groups > 1 {
+		s.Intervals[key] = interval
+	}
+}
+
+func (s *Scores) tallyFrames(truth []int, bootstrap *metrics.Bootstrap) {
+	s.FrameScores = new(FrameScores)
+	hits, frames := make([]float64, len(truth)), make([]float64, len(truth))
+	var right float64
+	for i, a := range s.answers {
 		if truth[i] < len(a.Votes) {
-			right += a.Votes[truth[i]]
+			hits[i] = float64(a.Votes[truth[i]])
 		}
+		right, frames[i] = right+hits[i], float64(a.Frames())
 		s.Frames, s.FramesWithoutFigure = s.Frames+a.Frames(), s.FramesWithoutFigure+a.Unseen
 	}
-	if readable > 0 {
-		s.FrameAccuracy = float64(right) / float64(s.Frames) * (float64(readable) / float64(len(answers)))
+	readable := float64(s.answered())
+	for i, a := range s.answers {
+		if a.Fault != "" {
+			frames[i] = max(float64(s.Frames), 1) / max(readable, 1)
+		}
 	}
-	return s
+	if readable > 0 {
+		s.FrameAccuracy = right / float64(s.Frames) * (readable / float64(len(truth)))
+	}
+	s.headline("frame_accuracy", s.FrameAccuracy, bootstrap.Share(hits, frames))
 }
 
 // classesOf returns the index of each row's label, which must be among the labels.

@@ -50,6 +50,8 @@ type Metrics struct {
 	TrainingRows int      `json:"training_rows"`
 	// Skipped lists the training rows that could not be used.
 	Skipped []Skipped `json:"skipped"`
+	// Suspects lists the training rows that may be mislabelled, the likeliest first.
+	Suspects []Suspect `json:"suspects"`
 	// Candidates is what cross-validation tried in the kernel family.
 	Candidates []Candidate `json:"candidates,omitempty"`
 	Solver     []Solved    `json:"solver"`
@@ -61,6 +63,8 @@ type Solved struct {
 	Converged bool    `json:"converged"`
 	Rounds    int     `json:"rounds"`
 	Gap       float64 `json:"gap"`
+	// Gaps has the gap after each round from the second, if the solver measures it.
+	Gaps []float64 `json:"gaps,omitempty"`
 	// Outer is the part family's record of its inner problems.
 	Outer []mmhcrf.Outer `json:"outer,omitempty"`
 	// Objectives has that of PSKA's Eq. 6 after each round.
@@ -69,7 +73,7 @@ type Solved struct {
 	Sparsity float64 `json:"sparsity,omitempty"`
 }
 
-// Train fits a model to the training rows, scores it on the test rows, and writes both to the run's folder.
+// Train fits a model to the training rows, scores it on the test rows, and writes the model, its figures and its report to the run's folder.
 func Train(ctx context.Context, request Training, e Execution) (*Metrics, error) {
 	if err := request.Check(); err != nil {
 		return nil, err
@@ -81,6 +85,7 @@ func Train(ctx context.Context, request Training, e Execution) (*Metrics, error)
 	var t *trainer
 	err := e.drive(ctx, func(d *driver) error {
 		t = newTrainer(d, request.Settings)
+		t.command = request.command()
 		if err := t.read(request); err != nil {
 			return err
 		}
@@ -122,15 +127,23 @@ type trainer struct {
 	chosen  Candidate
 	bands   map[int]int
 	solved  solverState
+
+	evidence
 }
 
 func newTrainer(d *driver, s model.Settings) *trainer {
-	return &trainer{driver: d, settings: s, metrics: &Metrics{Choices: []string{}, Skipped: []Skipped{}}, identities: map[stretch]extract.Features{}}
+	t := &trainer{driver: d, settings: s, metrics: &Metrics{Choices: []string{}, Skipped: []Skipped{}}, identities: map[stretch]extract.Features{}}
+	d.Monitor = overheard{d.Monitor, &t.warnings}
+	return t
 }
 
 // write fills the run's folder.
 func (t *trainer) write(ctx context.Context, request Training, m *model.Model, outputs ...output) error {
-	outputs = append(outputs, jsonOutput(MetricsName, t.metrics))
+	page, err := t.explain(ctx, m)
+	if err != nil {
+		return err
+	}
+	outputs = append(outputs, jsonOutput(MetricsName, t.metrics), page)
 	if t.data.input != model.Rows {
 		r, err := t.record(request.Data.Boxes)
 		if err != nil {
@@ -163,7 +176,7 @@ func (t *trainer) train(ctx context.Context) (*model.Model, error) {
 	if t.metrics.Estimate {
 		which = "held-out groups"
 	}
-	if len(r.scored.rows) > 0 {
+	if t.scored = r.scored; len(r.scored.rows) > 0 {
 		t.metrics.Scores, err = t.score(ctx, r.models[len(r.models)-1], r.scored, which)
 	}
 	return r.models[0], err
@@ -222,7 +235,7 @@ func (t *trainer) adopt(e extracted) {
 
 func (t *trainer) leaveOut(list []Skipped) {
 	t.metrics.Skipped = append(t.metrics.Skipped, list...)
-	t.warn(list, "left out of training")
+	t.warn(list, leftOut)
 }
 
 // classes returns the rows' classes, if a model can have that many. what names the rows in a message.

@@ -101,6 +101,7 @@ type plan struct {
 type tried struct {
 	Candidate
 	right       []bool
+	doubts      []metrics.Doubt
 	calibration svm.Calibration
 }
 
@@ -144,6 +145,7 @@ func (cv *validation) assess(c Candidate, decisions matrix.Dense) tried {
 	for i, y := range cv.truth {
 		t.calibration.Probabilities(probabilities, decisions.Row(i))
 		t.right[i] = matrix.Argmax(decisions.Row(i)) == y
+		t.doubts = append(t.doubts, metrics.DoubtOf(probabilities, y))
 		t.Brier += metrics.Brier(probabilities, y) / float64(len(cv.truth))
 	}
 	t.Accuracy = float64(t.correct()) / float64(len(t.right))

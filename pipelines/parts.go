@@ -38,7 +38,7 @@ func (t *trainer) partFamily(ctx context.Context) (r result, err error) {
 			if s.Method != model.HCRF {
 				t.solved.Latent = end
 			}
-			t.report(Solved{Stage: name, Converged: end.Status == mmhcrf.Converged, Rounds: end.Rounds, Gap: end.Gap, Outer: end.Outer})
+			t.report(Solved{Stage: name, Converged: end.Status == mmhcrf.Converged, Rounds: end.Rounds, Gap: end.Gap, Gaps: end.Gaps, Outer: end.Outer})
 		}
 		return err
 	}

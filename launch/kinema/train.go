@@ -69,6 +69,7 @@ func (a *app) runTraining(ctx context.Context, t pipelines.Training) error {
 		return err
 	}
 	fmt.Fprintf(a.out, "Trained %s on %d rows: %s\n", metrics.Settings.Method, metrics.TrainingRows, files.Join(t.Out, model.FileName))
+	fmt.Fprintln(a.out, "Report:", files.Join(t.Out, pipelines.ReportName))
 	if n := len(metrics.Skipped); n > 0 {
 		fmt.Fprintf(a.out, "Training rows left out: %d (listed in %s)\n", n, pipelines.MetricsName)
 	}

@@ -149,7 +149,7 @@ func TestSelectionFindsThePlantedColumns(t *testing.T) {
 		if got, plain := accuracyOf(t, c, queries, truth), bestPlain(t, p, d, queries, truth); got < 0.99 || got < plain+0.05 {
 			t.Errorf("%s: accuracy %.3f, and %.3f with every column", d, got, plain)
 		}
-		expectNear(t, "sparsity", l.Status().Sparsity, 78.0 / 80, 1e-9)
+		expectNear(t, "sparsity", l.Status().Sparsity, 78.0/80, 1e-9)
 	}
 }
 

@@ -210,11 +210,8 @@ func clone(m matrix.Dense) matrix.Dense {
 func TestSumProductEqualsBruteForce(t *testing.T) {
 	random := rand.New(rand.NewPCG(8, 8))
 	for trial := range 200 {
-		nodes, labels := 1+random.IntN(5), 1+random.IntN(4)
-		if trial%10 == 0 {
-			nodes, labels = 3, 5+random.IntN(16)
-		}
-		tree, edges := randomTree(random, nodes)
+		tree, edges, labels := randomShape(random, trial)
+		nodes := len(tree)
 		unary, pair := randomScores(random, trial, nodes, labels), randomScores(random, trial, labels, labels)
 		simd.Affine(pair.Data, 0.5, pair.Data, 3)
 		all := labellings(nodes, 0, labels)

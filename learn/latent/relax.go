@@ -176,8 +176,9 @@ func (b *branching) solve(held Labelling) (mu []float64, optimum float64) {
 		floats.AddScaled(sums, jitter*(1+random.Float64()), mat.Col(nil, column, a))
 	}
 	const flat = 1e-9 // the least reduced cost that is worth a pivot
-	least, mu, err := lp.Simplex(costs, &rationed{a, readsPerColumn * rows * columns}, sums, flat, basis)
-	if err != nil {
+	limited := &rationed{a, readsPerColumn * rows * columns}
+	least, mu, err := lp.Simplex(costs, limited, sums, flat, basis)
+	if err != nil || limited.reads < 0 {
 		return nil, math.Inf(1)
 	}
 	return mu, -least * b.unit

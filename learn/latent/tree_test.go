@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/graph/path"
 	"gonum.org/v1/gonum/graph/simple"
-	"gonum.org/v1/gonum/stat/combin"
 
 	"example.com/kinema/learn/latent"
 	"example.com/kinema/learn/matrix"
@@ -32,36 +30,23 @@ func randomMatrix(random *rand.Rand, rows, cols int) matrix.Dense {
 	return m
 }
 
+// randomShape returns a tree and a number of labels, which is sometimes more than one vector register holds.
+func randomShape(random *rand.Rand, trial int) (tree latent.Tree, edges latent.Graph, labels int) {
+	nodes, labels := 1+random.IntN(5), 1+random.IntN(4)
+	if trial%10 == 0 {
+		nodes, labels = 3, 5+random.IntN(16)
+	}
+	tree, edges = randomTree(random, nodes)
+	return tree, edges, labels
+}
+
 func TestViterbiEqualsBruteForce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for trial := range 300 {
-		nodes, labels := 1+random.IntN(6), 1+random.IntN(4)
-		if trial%10 == 0 {
-			nodes, labels = 3, 5+random.IntN(16)
-		}
-		tree := make(latent.Tree, nodes)
-		for j := 1; j < nodes; j++ {
-			tree[j] = random.Int32N(int32(j))
-		}
-		unary, pair := randomMatrix(random, nodes, labels), randomMatrix(random, labels, labels)
-		score := func(label func(j int) int) (sum float32) {
-			for j := range nodes {
-				if sum += unary.Row(j)[label(j)]; j > 0 {
-					sum += pair.Row(label(j))[label(int(tree[j]))]
-				}
-			}
-			return sum
-		}
-		best := float32(math.Inf(-1))
-		for _, h := range combin.Cartesian(slices.Repeat([]int{labels}, nodes)) {
-			best = max(best, score(func(j int) int { return h[j] }))
-		}
-		scratch := unary
-		scratch.Data = slices.Clone(unary.Data)
-		h, got := tree.Viterbi(scratch, pair)
-		if attained := score(func(j int) int { return int(h[j]) }); got != best || attained != best {
-			t.Fatalf("tree %v: Viterbi claims %v and attains %v; the best is %v", tree, got, attained, best)
-		}
+		tree, edges, labels := randomShape(random, trial)
+		unary, pair := randomMatrix(random, len(tree), labels), randomMatrix(random, labels, labels)
+		h, got := tree.Viterbi(clone(unary), pair)
+		requireBest(t, labellings(len(tree), 0, labels), fieldScore(edges, unary, pair), h, got)
 	}
 }
 

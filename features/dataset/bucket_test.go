@@ -78,3 +78,15 @@ func TestAnOutageIsNoMissingClip(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesThatOnlyABucketHas(t *testing.T) {
+	bucket := filestest.Bucket(t)
+	filestest.Plant(t, bucket+"/walk/a.mp4", "")
+	if got, _ := relative(t, bucket, bucket); !slices.Equal(got, []string{"walk walk/a.mp4 /walk/a.mp4"}) {
+		t.Errorf("a whole bucket gave %q", got)
+	}
+	filestest.Plant(t, bucket+"/walk//b.mp4", "")
+	if _, err := Load(bucket, Options{}); err == nil || !strings.Contains(err.Error(), "walk//b.mp4: a name with two slashes") {
+		t.Errorf("error is %v", err)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/kinema/features/video"
 	"example.com/kinema/internal/files"
 )
 
@@ -49,6 +50,9 @@ func bucketLister(root string) (lister, error) {
 			return fmt.Errorf("%s: passed the limit of %d objects", root, maxObjects)
 		}
 		folder, names := root, strings.Split(strings.TrimPrefix(object.Location, root+"/"), "/")
+		if slices.Contains(names[:len(names)-1], "") && (video.IsVideo(object.Location) || video.IsImage(object.Location)) {
+			return fmt.Errorf("%s: a name with two slashes in a row cannot be used; rename the object", object.Location)
+		}
 		for i, name := range names {
 			if name == "" { // The Cloud console marks a folder with an object whose name ends in a slash.
 				break

@@ -7,14 +7,19 @@ import (
 
 func TestSaveAndLoad(t *testing.T) {
 	location, key := t.TempDir(), KeyOf("k")
-	if _, err := Load[int](t.Context(), location, key); !errors.Is(err, ErrMissing) || Has(t.Context(), location, key) {
+	if _, err := Load[int](t.Context(), location, key); !errors.Is(err, ErrMissing) {
 		t.Errorf("before saving: %v", err)
 	}
 	if err := Save(t.Context(), location, key, map[string]int{"a": 3}); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := Load[map[string]int](t.Context(), location, key); err != nil || got["a"] != 3 || !Has(t.Context(), location, key) {
+	if got, err := Load[map[string]int](t.Context(), location, key); err != nil || got["a"] != 3 {
 		t.Errorf("got %v, %v", got, err)
+	}
+	for key, want := range map[Key]bool{key: true, KeyOf("other"): false} {
+		if got, err := Contains(t.Context(), location, key); got != want || err != nil {
+			t.Errorf("Contains is %v, %v; want %v", got, err, want)
+		}
 	}
 }
 

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -12,8 +13,8 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/efros"
 	"example.com/kinema/features/synth"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
-	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
@@ -117,7 +118,7 @@ func rootSolverSpeed(b *bench) {
 // array saves values for a peer, and returns the file's path.
 func (b *bench) array(values []float32, shape ...int) string {
 	path := filepath.Join(b.fresh(), "array.npy")
-	check(store.WriteFile(path, func(w io.Writer) error { return npy.Write(w, values, shape...) }))
+	check(files.Write(context.Background(), path, func(w io.Writer) error { return npy.Write(w, values, shape...) }))
 	return path
 }
 

@@ -38,6 +38,14 @@ var (
 
 const signIn = "run `gcloud auth application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS"
 
+// storageError is an [ErrStorage] that wraps nothing, so a caller that shows an innermost cause still shows the advice.
+type storageError string
+
+func (e storageError) Error() string      { return string(e) }
+func (storageError) Is(target error) bool { return target == ErrStorage }
+
+func failure(format string, args ...any) error { return storageError(fmt.Sprintf(format, args...)) }
+
 // connection is the process's client, with the buckets that it has found to exist.
 type connection struct {
 	*storage.Client
@@ -57,7 +65,7 @@ func connect() (*connection, error) {
 	if emulator := os.Getenv("STORAGE_EMULATOR_HOST"); shared.connection == nil || shared.emulator != emulator {
 		client, err := storage.NewClient(context.Background())
 		if err != nil {
-			return nil, fmt.Errorf("%w: no usable Google credentials: %s (%s)", ErrStorage, signIn, err.Error())
+			return nil, failure("no usable Google credentials: %s (%s)", signIn, err.Error())
 		}
 		client.SetRetry(storage.WithPolicy(storage.RetryNever))
 		shared.connection = &connection{Client: client, emulator: emulator}
@@ -109,7 +117,7 @@ func (o Object) do(ctx context.Context, request func(try) error) error {
 		}
 		firstFailure = cmp.Or(firstFailure, time.Now())
 		if tries == maxTries || time.Since(firstFailure) > patience {
-			return fmt.Errorf("%w: gs://%s did not answer in %d tries; run the command again later (%s)", ErrStorage, bucket, tries, brief(err))
+			return failure("gs://%s did not answer in %d tries; run the command again later (%s)", bucket, tries, brief(err))
 		}
 		pause := FirstPause << min(tries-1, maxDoublings)
 		select {
@@ -145,14 +153,14 @@ func verdict(bucket string, err error) error {
 	case status == http.StatusPreconditionFailed:
 		return errChanged
 	case status == http.StatusUnauthorized, isLogin && !login.Temporary():
-		return fmt.Errorf("%w: Google refused the credentials: %s", ErrStorage, signIn)
+		return failure("Google refused the credentials: %s", signIn)
 	case status == http.StatusForbidden:
-		return fmt.Errorf("%w: permission denied on gs://%s: the account needs roles/storage.objectViewer to read and roles/storage.objectUser to write (%s)",
-			ErrStorage, bucket, brief(err))
+		return failure("permission denied on gs://%s: the account needs roles/storage.objectViewer to read and roles/storage.objectUser to write (%s)",
+			bucket, brief(err))
 	case status == 0, storage.ShouldRetry(err), strings.Contains(err.Error(), "CRC32C"): // The last is an upload damaged on its way.
 		return nil
 	}
-	return fmt.Errorf("%w: gs://%s refused the request (%s)", ErrStorage, bucket, brief(err))
+	return failure("gs://%s refused the request (%s)", bucket, brief(err))
 }
 
 // brief words an error without the request's URL or the reply's body.

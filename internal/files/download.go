@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"slices"
@@ -119,7 +118,7 @@ func (b *blocks) check(next block) error {
 		b.summed += int64(len(next.data))
 	}
 	if b.summed == b.attrs.Size && b.sum != b.attrs.CRC32C {
-		return fmt.Errorf("%w: %s was damaged on its way here; run the command again", ErrStorage, b.object)
+		return failure("%s was damaged on its way here; run the command again", b.object)
 	}
 	return nil
 }
@@ -133,7 +132,7 @@ func (b *blocks) load(start int64) (block, error) {
 	length := min(blockSize, b.attrs.Size-start)
 	data, _, err := b.object.fetch(b.ctx, b.attrs.Generation, start, length)
 	if errors.Is(err, errAbsent) || err == nil && int64(len(data)) != length {
-		err = fmt.Errorf("%w: %s was replaced or deleted while it was being read; run the command again", ErrStorage, b.object)
+		err = failure("%s was replaced or deleted while it was being read; run the command again", b.object)
 	}
 	if err != nil {
 		return block{}, err

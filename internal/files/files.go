@@ -1,7 +1,7 @@
 // Package files reads and writes at a location, which is a local path or gs://bucket/name.
 //
 // An *fs.PathError means that the location is at fault, and wraps fs.ErrNotExist if nothing is
-// there. An error that wraps [ErrStorage] says nothing about the location, and is neither.
+// there. An error that is [ErrStorage] says nothing about the location, and is neither.
 //
 // A bucket has no folders of its own: a folder exists while some object's name begins with it.
 package files
@@ -98,9 +98,9 @@ func With[T any](ctx context.Context, location string, use func(File) (T, error)
 		return result, err
 	}
 	defer func() {
-		if failure := file.Close(); failure != nil && Remote(location) {
+		if failed := file.Close(); failed != nil && Remote(location) {
 			var none T
-			result, err = none, failure
+			result, err = none, failed
 		}
 	}()
 	return use(file)

@@ -3,7 +3,6 @@ package files
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"strconv"
@@ -46,7 +45,7 @@ func (o Object) notExist() error {
 
 func (o Object) noBucket() error {
 	bucket, _ := split(string(o))
-	return fmt.Errorf("%w: there is no bucket gs://%s: check its name, or create it", ErrStorage, bucket)
+	return failure("there is no bucket gs://%s: check its name, or create it", bucket)
 }
 
 // explain tells an absent object from an absent bucket, which get the same status.

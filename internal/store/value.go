@@ -38,12 +38,6 @@ func Contains(ctx context.Context, location string, key Key) (bool, error) {
 	return s.contains(ctx, key)
 }
 
-// Has is [Contains], but false after an error.
-func Has(ctx context.Context, location string, key Key) bool {
-	found, _ := Contains(ctx, location, key)
-	return found
-}
-
 // Remove deletes a value, if it is there.
 func Remove(ctx context.Context, location string, key Key) error {
 	s, err := Open(ctx, location)

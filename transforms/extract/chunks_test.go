@@ -17,6 +17,7 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/synth"
+	"example.com/kinema/internal/files/filestest"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/model"
@@ -131,5 +132,24 @@ func TestDescriptorsOfChunks(t *testing.T) {
 	}
 	if !reflect.DeepEqual(load(got[1]), load(runWith(encoded, o, short)[1])) {
 		t.Error("chunks change a range that lies within one")
+	}
+}
+
+func TestRecordingsInABucket(t *testing.T) {
+	file := recorded(t, dataset.Range{Start: 5})
+	dir, want := filepath.Dir(file.Path), all(file.Recording().Motion(t.Context()))[125:]
+	// Its second half repeats the timestamps of its first, so it cannot be sought.
+	stream := must(exec.Command("ffmpeg", "-i", file.Path, "-c", "copy", "-f", "mpegts", "-").Output())
+	check(os.WriteFile(filepath.Join(dir, "joined.ts"), slices.Repeat(stream, 2), 0o666))
+
+	bucket, cache := filestest.Upload(t, dir, filestest.Bucket(t)), t.TempDir()
+	file.Path = bucket + "/jack.mp4"
+	joined := extract.File{Path: bucket + "/joined.ts", ChunkSeconds: 2, Clips: []extract.Clip{{ID: 1, Range: dataset.Range{StartFrame: 200, EndFrame: 210}}}}
+	got := run(cache, file, joined)
+	if !reflect.DeepEqual(all(must(extract.LoadMotion(t.Context(), cache, got[0].Key))), want) {
+		t.Error("the motion differs from that of the local file")
+	}
+	if late := all(must(extract.LoadMotion(t.Context(), cache, got[1].Key))); len(late) != 10 || late[0].Index != 200 {
+		t.Errorf("the joined recording gives %d frames", len(late))
 	}
 }

@@ -32,25 +32,33 @@ func (f File) Motion(ctx context.Context) efros.Stream {
 // Motion gives done each range's motion within the chunk: the same as [File.Motion] yields for those frames.
 func (c Chunk) Motion(ctx context.Context, ranges []dataset.Range, done Done[[]efros.Motion]) error {
 	when := func(m efros.Motion) (int, float64) { return m.Index, m.Time }
-	return cut(c.span, c.motion(ctx, ranges), when, ranges, func() sink[efros.Motion, []efros.Motion] {
-		var motions []efros.Motion
-		return sink[efros.Motion, []efros.Motion]{
-			add: func(m efros.Motion, own bool) bool {
-				if own {
-					motions = append(motions, m)
-				}
-				return true
-			},
-			end: func(bool) []efros.Motion { return motions },
-		}
-	}, done)
+	return cut(c.span, c.motion(ctx, ranges), when, ranges, gather[efros.Motion], done)
+}
+
+// gather returns a sink that keeps the chunk's own frames as they are.
+func gather[T any]() sink[T, []T] {
+	var frames []T
+	return sink[T, []T]{
+		add: func(frame T, own bool) bool {
+			if own {
+				frames = append(frames, frame)
+			}
+			return true
+		},
+		end: func(bool) []T { return frames },
+	}
 }
 
 // motion tracks from the chunk's lead-in whatever the ranges, and describes only their frames.
 func (c Chunk) motion(ctx context.Context, ranges []dataset.Range) efros.Stream {
-	return efros.Describe(c.sightings(ctx, c.span.Start, false), func(index int, time float64) bool {
+	return efros.Describe(c.sightings(ctx, c.span.Start, false), c.wants(ranges))
+}
+
+// wants returns a test for the chunk's own frames within any of the ranges.
+func (c Chunk) wants(ranges []dataset.Range) func(index int, time float64) bool {
+	return func(index int, time float64) bool {
 		return c.span.Contains(index, time) && slices.ContainsFunc(ranges, func(r dataset.Range) bool { return r.Contains(index, time) })
-	})
+	}
 }
 
 // Sightings yields frames with their figures, on one core, from some seconds before a range to the file's end. In

@@ -22,11 +22,12 @@ func init() {
 	register.DoFn4x1[context.Context, int, func(*File) bool, func(task), error](&planFn{})
 }
 
-// A job says what to extract: a sample, an encoding, or else motion.
+// A job says what to extract: a sample, an encoding, fragments, or else motion.
 type job struct {
-	Cache    string
-	Sampling *Sampling
-	Encoding store.Key
+	Cache     string
+	Sampling  *Sampling
+	Encoding  store.Key
+	Fragments bool
 }
 
 // A recipe is one kind of extraction.
@@ -45,6 +46,8 @@ func (j job) recipe(ctx context.Context) (recipe, error) {
 		return j.sampling(ctx), nil
 	case j.Encoding != "":
 		return j.encoding(ctx)
+	case j.Fragments:
+		return j.fragments(ctx), nil
 	}
 	return j.motion(ctx), nil
 }

@@ -49,3 +49,6 @@ func bound(seconds float64, frame int, otherwise string) string {
 func (r Range) mayOverlap(other Range) bool {
 	return !r.Past(other.StartFrame, other.Start) && !other.Past(r.StartFrame, r.Start)
 }
+
+// Background is the label of time in which none of the classes occurs.
+const Background = "background"

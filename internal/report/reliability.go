@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/kinema/features/table"
 	"example.com/kinema/model"
 )
 
@@ -139,10 +140,17 @@ func greatest(losses []loss, n int) []loss {
 func columnLosses(v *model.Vectors, z []float32, n int) (losses []loss) {
 	for l, value := range z {
 		if value < 1 {
-			losses = append(losses, loss{Name: v.Columns.Name(l), Share: float64(1 - value)})
+			losses = append(losses, loss{Name: columnName(v.Columns, l), Share: float64(1 - value)})
 		}
 	}
 	return greatest(losses, n)
+}
+
+func columnName(columns *table.Columns, l int) string {
+	if columns.Names != nil {
+		return columns.Names[l]
+	}
+	return columns.Name(l)
 }
 
 // strip shades each run of columns by its greatest loss.

@@ -51,7 +51,7 @@ func madeUp(t testing.TB, labels []string, rows int) *Run {
 	m.Settings.Method, m.Settings.Adaptation = model.SVM, model.None
 	r := &Run{Model: m, Data: labels[0], Grouping: labels[1], Command: labels[:2], Choices: labels[:2], Warnings: labels[:1], Cache: t.TempDir()}
 	r.Scored = &Scored{Labels: labels, Groups: rows, Figures: []Figure{{"accuracy", 0.7, metrics.Interval{Low: 0.6, High: 0.8}}}}
-	r.Stages = []Stage{{Name: "svm", Rounds: 3, Gaps: []Point{{1, 1}, {2, 0.1}, {3, 0}}, Objectives: []Point{{1, 7}, {3, 7}}}}
+	r.Stages = []Stage{{Name: "svm", Rounds: 3, Gaps: []Point{{1, 1}, {2, 0.1}, {3, 0}}, Objectives: []Point{{1, 7}, {2, 7}, {3, 7}}}}
 	random := rand.New(rand.NewPCG(1, 1))
 	truth, predicted, scores := make([]int, rows), make([]int, rows), matrix.New(rows, len(labels))
 	for i, row := range scores.RowViews() {
@@ -168,6 +168,25 @@ func TestThePageStaysSmall(t *testing.T) {
 		if t.Log(classes, "classes:", len(text), "bytes,", nodes, "nodes"); len(text) > 300_000 || nodes > 10000 {
 			t.Error("that is too large")
 		}
+	}
+}
+
+// BenchmarkReport times all that a report adds to a run of 10,000 scored images, with its pictures in the cache.
+func BenchmarkReport(b *testing.B) {
+	for _, classes := range []int{100, 1000} {
+		b.Run(fmt.Sprint(classes, " classes"), func(b *testing.B) {
+			r := madeUp(b, numbered(classes), 10000)
+			var groups []string
+			var truth, predicted []int
+			var scores [][]float32
+			for _, a := range r.Scored.Answers {
+				groups, truth, predicted, scores = append(groups, a.Name), append(truth, a.Truth), append(predicted, a.Class), append(scores, a.Scores)
+			}
+			for b.Loop() {
+				metrics.NewBootstrap(groups, 0).Summary(r.Scored.Summary, truth, predicted, scores)
+				b.ReportMetric(float64(len(must(Render(b.Context(), r))))/1000, "kB")
+			}
+		})
 	}
 }
 

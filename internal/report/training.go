@@ -52,7 +52,7 @@ func convergence(stages []Stage) (all []progress) {
 		if len(s.Gaps) > 1 {
 			p.Charts = append(p.Charts, gapChart(s.Gaps))
 		}
-		if len(s.Objectives) > 1 {
+		if len(s.Objectives) > 2 { // two points show no trend
 			p.Charts = append(p.Charts, objectiveChart(s.Objectives))
 		}
 		all = append(all, p)

@@ -23,7 +23,9 @@ const (
 	filmFrames, filmSeconds = 3, 4.0
 	// thumbnailSide is a thumbnail's longer side, in pixels.
 	thumbnailSide = 192
-	// patience bounds the wait for one film, as when a range of frames lies hours into a recording.
+	// farFrame is the frame beyond which making an index, to seek by, is quicker than decoding.
+	farFrame = 1000
+	// patience bounds the wait for one film, as when a range lies hours into a file that cannot be sought.
 	patience = 30 * time.Second
 )
 
@@ -73,12 +75,22 @@ func (r *Run) film(ctx context.Context, shoot func(context.Context) ([]image.Ima
 	return film{Stills: stills}
 }
 
+// startOf returns a time at or before a row's first frame.
+func startOf(ctx context.Context, item Item) float64 {
+	if frame := item.Range.StartFrame; frame > farFrame {
+		if index, err := video.Scan(ctx, item.Path); err == nil && frame < len(index.Times) {
+			return max(item.Range.Start, index.Times[frame])
+		}
+	}
+	return item.Range.Start
+}
+
 // thumbnails returns an image, or some frames of a clip.
 func (r *Run) thumbnails(ctx context.Context, item Item) film {
 	return r.film(ctx, func(ctx context.Context) (pictures []image.Image, _ error) {
 		const apart = 0.1 // seconds between the frames that are kept to choose from
 		var frames []video.Frame
-		for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: thumbnailSide, Start: item.Range.Start, Colour: true}) {
+		for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: thumbnailSide, Start: startOf(ctx, item), Colour: true}) {
 			if err != nil {
 				return nil, err
 			}

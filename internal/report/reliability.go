@@ -64,8 +64,8 @@ func (r *Run) reliability(ctx context.Context) *reliability {
 	mean := make([]float32, v.Classifier.Width())
 	for i, s := range samples {
 		for l, z := range s.z {
-			mean[l] += z
 			if z < 1 {
+				mean[l] += 1 - z
 				samples[i].Share += float64(1-z) / float64(len(mean))
 				section.Lowered++
 			}
@@ -73,7 +73,7 @@ func (r *Run) reliability(ctx context.Context) *reliability {
 	}
 	section.Lowered /= float64(max(len(samples), 1) * len(mean))
 	for l := range mean {
-		mean[l] /= float32(max(len(samples), 1))
+		mean[l] = 1 - mean[l]/float32(max(len(samples), 1))
 	}
 	if slices.ContainsFunc(samples, func(s sample) bool { return !slices.Equal(s.z, samples[0].z) }) {
 		slices.SortStableFunc(samples, func(a, b sample) int { return cmp.Compare(b.Share, a.Share) })
@@ -88,7 +88,7 @@ func (r *Run) reliability(ctx context.Context) *reliability {
 	spans := v.Encoding.Vocabulary.Spans()
 	section.Losses, section.Samples, section.Cells = channelLosses(spans, mean), first(section.Samples, pictured), regionSide
 	each(ctx, section.Samples, func(s *sample) {
-		s.Worst, s.Heat, s.Film = channelLosses(spans, s.z), regions(spans, s.z), r.thumbnails(ctx, s.Item)
+		s.Worst, s.Heat, s.Film = first(channelLosses(spans, s.z), 3), regions(spans, s.z), r.thumbnails(ctx, s.Item)
 	})
 	return section
 }
@@ -112,7 +112,7 @@ func (r *Run) judge(ctx context.Context, section *reliability) (samples []sample
 	}
 	section.Training = len(samples) - section.Scored
 	z, err := classifier.Reliabilities(ctx, rows)
-	for i, row := range z.RowViews() {
+	for i, row := range z.RowViews() { // there are none if nothing was distrusted
 		samples[i].z = row
 	}
 	return samples, err

@@ -77,10 +77,14 @@ type page struct {
 // Render returns the page. Only a cancelled context makes it fail: where a picture cannot be had, the page says why.
 func Render(ctx context.Context, r *Run) ([]byte, error) {
 	p := page{Run: r, Unit: strings.TrimPrefix(string(r.Model.Input()), "table "), Selection: selection(r.Trials), Convergence: convergence(r.Stages)}
-	left := r.Skipped
+	var left []Skipped
 	if s := r.Scored; s != nil {
 		p.Headline, p.Confusions, p.Classes = s.headline(), s.confusions(p.Unit), s.classes()
-		p.Mistakes, left = r.mistakes(ctx), append(s.unscored(), left...)
+		p.Mistakes, left = r.mistakes(ctx), s.unscored()
+	}
+	for _, s := range r.Skipped {
+		s.Cause += "; left out of training"
+		left = append(left, s)
 	}
 	p.Suspects, p.Parts, p.Reliability, p.Left = r.suspects(ctx), r.gallery(ctx), r.reliability(ctx), listOf(left, 20, 200)
 	if err := ctx.Err(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
 	"os"
@@ -22,9 +23,13 @@ import (
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/sift"
+	"example.com/kinema/features/table"
+	"example.com/kinema/features/video"
 	"example.com/kinema/internal/draw"
+	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/metrics"
+	"example.com/kinema/learn/pska"
 	"example.com/kinema/model"
 )
 
@@ -218,6 +223,42 @@ func TestLossesFallOnTheirChannelAndRegion(t *testing.T) {
 	}
 	if got := regions(spans[:2], []float32{0, 1, 1, 1}); got != nil {
 		t.Errorf("values with no position gave %v", got)
+	}
+}
+
+func TestAnAdaptationThatDistrustsNothingSaysSo(t *testing.T) {
+	r, rows := madeUp(t, []string{"a", "b"}, 2), matrix.New(2, 3)
+	r.Model.Settings.Adaptation = model.Margin
+	r.Model.Vectors = &model.Vectors{Columns: &table.Columns{Count: 3}, Classifier: &pska.Classifier{Distance: kernel.L1, Rows: rows}}
+	r.Vectors = func(context.Context, int) (training, scored [][]float32, err error) { return rows.RowViews(), nil, nil }
+	if text := textOf(elements(rendered(r), "#reliability")[0]); !strings.HasSuffix(strings.TrimSpace(text), "In 2 training rows, no value lost any weight.") {
+		t.Errorf("the section says %s", text)
+	}
+}
+
+func TestThumbnailsComeFromTheRowsRange(t *testing.T) {
+	r, path := madeUp(t, []string{"a", "b"}, 0), filepath.Join(t.TempDir(), "long.mp4")
+	err := video.Write(t.Context(), path, 25, func(yield func(plane.Bytes) bool) {
+		for i := range 1200 { // a second that is bright among dark ones
+			level := map[bool]uint8{true: 200, false: 30}[i/25 == 44]
+			if !yield(plane.Bytes{W: 32, H: 32, Pix: bytes.Repeat([]byte{level}, 32*32)}) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, second := range []dataset.Range{{Start: 44, End: 45}, {StartFrame: 1100, EndFrame: 1125}} {
+		f := r.thumbnails(t.Context(), Item{dataset.Row{Path: path, Range: second}, second.String()})
+		if len(f.Stills) != filmFrames {
+			t.Errorf("%v gave %d pictures: %s", second, len(f.Stills), f.Fault)
+		}
+		for _, s := range f.Stills {
+			if red, _, _, _ := must(jpeg.Decode(bytes.NewReader(s.JPEG))).At(9, 9).RGBA(); red>>8 < 190 {
+				t.Errorf("%v gave a picture of level %d", second, red>>8)
+			}
+		}
 	}
 }
 

@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"example.com/kinema/features/recording"
 	"example.com/kinema/features/video"
@@ -18,8 +19,8 @@ import (
 )
 
 func init() {
-	register.DoFn4x1[context.Context, int, func(*task) bool, func(task), error](&chunkFn{})
-	register.DoFn4x1[context.Context, int, func(*task) bool, func(Features), error](&joinFn{})
+	beam.RegisterType(reflect.TypeFor[chunkFn]())
+	beam.RegisterType(reflect.TypeFor[joinFn]())
 }
 
 // A plan is the work on one long recording. It lies in the cache, since its index and boxes are too large for every task to carry.

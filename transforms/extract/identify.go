@@ -2,9 +2,9 @@ package extract
 
 import (
 	"context"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
@@ -12,7 +12,7 @@ import (
 )
 
 func init() {
-	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&identifyFn{})
+	beam.RegisterType(reflect.TypeFor[identifyFn]())
 }
 
 // Identify decodes and stores nothing. Its keys are equal for clips that are the same range and crop of the same bytes.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"reflect"
 	"strconv"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/recording"
@@ -19,7 +19,7 @@ import (
 
 func init() {
 	stage.RegisterElement[task]()
-	register.DoFn4x1[context.Context, int, func(*File) bool, func(task), error](&planFn{})
+	beam.RegisterType(reflect.TypeFor[planFn]())
 }
 
 // A job says what to extract: a sample, an encoding, fragments, or else motion.

@@ -5,10 +5,10 @@ package kernels
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/progress"
@@ -21,7 +21,7 @@ import (
 func init() {
 	stage.RegisterElement[Block]()
 	stage.RegisterElement[Stored]()
-	register.DoFn4x1[context.Context, int, func(*Block) bool, func(Stored), error](&blockFn{})
+	beam.RegisterType(reflect.TypeFor[blockFn]())
 }
 
 // Matrix describes the sums between every pair of some rows.

@@ -55,6 +55,7 @@ linters:
             - { pkg: example.com/kinema/model, desc: imports point down }
             - { pkg: example.com/kinema/features, desc: learn knows nothing of video }
             - { pkg: example.com/kinema/internal/store, desc: learn does no I/O }
+            - { pkg: example.com/kinema/internal/files, desc: learn does no I/O }
             - { pkg: os, desc: learn does no I/O }
             - { pkg: github.com/apache/beam, desc: learn knows nothing of Beam }
         internal:

@@ -11,7 +11,7 @@ func (m *Model) format() int {
 			return 2
 		}
 	}
-	if m.Frames != nil && m.Frames.Marginal {
+	if m.Frames != nil && m.Frames.Marginal || m.Settings.Crop != (Crop{}) {
 		return 2
 	}
 	return 1

@@ -71,6 +71,8 @@ type Settings struct {
 	// Mirror is whether a picture and its mirror image are the same class.
 	// Nil means that they are, unless two classes' names differ only in their direction.
 	Mirror *bool `json:"mirror,omitempty"`
+	// Crop is the part of each clip or image to look at, such as one arena. Prediction uses it too, unless it is given another.
+	Crop Crop `json:"crop,omitzero"`
 	// Seed drives every random choice.
 	Seed uint64 `json:"seed"`
 
@@ -142,6 +144,8 @@ func (s Settings) Check() error {
 	}
 	adapted := s.Adaptation != "" && s.Adaptation != None
 	switch {
+	case s.Crop != Crop{} && !cropForm.MatchString(s.Crop.String()):
+		return errors.New("the crop must have an area, and lie within the picture")
 	case s.Context != nil && (*s.Context < 0 || *s.Context > MaxContext):
 		return fmt.Errorf("context must be from 0 to %d", MaxContext)
 	case s.Parts < 0 || s.Parts > parts.Limit:

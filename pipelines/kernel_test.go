@@ -83,6 +83,9 @@ func TestEveryMethod(t *testing.T) {
 		"linear":              {rows, kernelSettings(model.SVM, model.KernelSettings{Distance: kernel.Linear, Balance: true})},
 		"neighbours":          {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Neighbours})},
 		"margin":              {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Margin})},
+		"selection":           {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Selection})},
+		"suppression":         {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Suppression})},
+		"localised":           {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Localised})},
 		"margin, one z in l1": {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Margin, Shared: true, Distance: kernel.L1})},
 	} {
 		t.Run(name, func(t *testing.T) {

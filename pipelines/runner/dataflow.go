@@ -27,8 +27,8 @@ import (
 )
 
 const (
-	// patience is how many times in a row a call may fail for a passing reason: for some minutes.
-	patience = 100
+	// A call that fails for a reason that may pass is made a few times before there is a job, and for some minutes once there is.
+	submitTries, watchTries = 4, 100
 	// callTime bounds one call.
 	callTime = time.Minute
 )
@@ -147,8 +147,8 @@ func (r *dataflowRun) link() string {
 }
 
 func (r *dataflowRun) submit(ctx context.Context, job *dataflow.Job) error {
-	job.ClientRequestId = job.Name // a repeated call returns the same job
-	return persist(ctx, func(ctx context.Context) error {
+	job.ClientRequestId = job.Name // a repeated call cannot make a second job
+	return persist(ctx, submitTries, func(ctx context.Context) error {
 		// An interruption waits for the answer, since only the job's id can cancel it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTime)
 		defer cancel()
@@ -163,7 +163,7 @@ func (r *dataflowRun) submit(ctx context.Context, job *dataflow.Job) error {
 // wait returns the state in which the job ends.
 func (r *dataflowRun) wait(ctx context.Context) (state string, err error) {
 	for err == nil && pause(ctx) {
-		err = persist(ctx, func(ctx context.Context) error {
+		err = persist(ctx, watchTries, func(ctx context.Context) error {
 			job, err := r.jobs.Get(r.Project, r.Region, r.id).Context(ctx).Do()
 			if err == nil {
 				state = job.CurrentState
@@ -181,7 +181,7 @@ func (r *dataflowRun) wait(ctx context.Context) (state string, err error) {
 func (r *dataflowRun) cancel(ctx context.Context) error {
 	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), tidyTime)
 	defer stop()
-	return persist(ctx, func(ctx context.Context) error {
+	return persist(ctx, watchTries, func(ctx context.Context) error {
 		_, err := r.jobs.Update(r.Project, r.Region, r.id, &dataflow.Job{RequestedState: "JOB_STATE_CANCELLED"}).Context(ctx).Do()
 		return err
 	})
@@ -201,7 +201,7 @@ func (r *dataflowRun) cause(ctx context.Context) error {
 }
 
 // persist repeats a call while it fails for a reason that may pass.
-func persist(ctx context.Context, call func(context.Context) error) error {
+func persist(ctx context.Context, most int, call func(context.Context) error) error {
 	for tries := 1; ; tries++ {
 		bounded, cancel := context.WithTimeout(ctx, callTime)
 		err := call(bounded)
@@ -210,7 +210,7 @@ func persist(ctx context.Context, call func(context.Context) error) error {
 		if answered && refusal.Code != http.StatusTooManyRequests && refusal.Code < http.StatusInternalServerError {
 			return errors.New(cmp.Or(refusal.Message, http.StatusText(refusal.Code)))
 		}
-		if err == nil || tries == patience || !pause(ctx) {
+		if err == nil || tries == most || !pause(ctx) {
 			return err
 		}
 	}

@@ -4,6 +4,7 @@ LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint
 PEERS := internal/bench/peers
 VENV := .tools/venv
+VALIDATORS := .tools/validators
 
 .PHONY: build demo test lint generate accuracy bench bench-tools ffmpeg chromium flink flink-stop flink-tools test-flink test-deploy
 
@@ -26,6 +27,10 @@ flink-stop:
 test-flink: flink-tools build
 	KINEMA_BINARY=$(CURDIR)/bin/kinema go test -count=1 -timeout 30m -v ./launch/deploy/flink
 
+test-deploy: $(VALIDATORS)/ready
+	@scripts/need 'command -v systemd-analyze' systemd systemd
+	launch/deploy/check $(VALIDATORS)/bin
+
 lint: $(LINT) $(VENV)/ready
 	go vet ./...
 	go vet -C internal/simd/gen .
@@ -46,7 +51,7 @@ bench: bench-tools $(VENV)/ready
 	@scripts/need 'command -v liblinear-train' LIBLINEAR liblinear-tools liblinear
 	go run ./internal/bench -python $(VENV)/bin/python '^speed/.*($(ONLY))'
 
-bench-tools: ffmpeg build
+bench-tools: flink-tools build
 	@scripts/need 'env time -f %M true' 'GNU time' time
 	@scripts/need 'command -v svm-train' LIBSVM libsvm-tools libsvm
 
@@ -67,7 +72,9 @@ $(LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 $(VENV)/ready: $(PEERS)/requirements.txt
+$(VALIDATORS)/ready: launch/deploy/requirements.txt
+$(VENV)/ready $(VALIDATORS)/ready:
 	@scripts/need 'python3 -c "import ensurepip"' Python python3-venv python3
-	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@

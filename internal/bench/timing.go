@@ -30,13 +30,15 @@ func seconds(u *syscall.Rusage) float64 {
 	return time.Duration(u.Utime.Nano() + u.Stime.Nano()).Seconds()
 }
 
+// spent returns the CPU time of this process and its children so far.
+func spent() float64 {
+	var self, children syscall.Rusage
+	check(cmp.Or(syscall.Getrusage(syscall.RUSAGE_SELF, &self), syscall.Getrusage(syscall.RUSAGE_CHILDREN, &children)))
+	return seconds(&self) + seconds(&children)
+}
+
 // timed runs f in this process.
 func timed(f func()) cost {
-	spent := func() float64 {
-		var self, children syscall.Rusage
-		check(cmp.Or(syscall.Getrusage(syscall.RUSAGE_SELF, &self), syscall.Getrusage(syscall.RUSAGE_CHILDREN, &children)))
-		return seconds(&self) + seconds(&children)
-	}
 	runtime.GC()
 	before, start := spent(), time.Now()
 	f()

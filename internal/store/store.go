@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/meter"
 )
 
 // ErrMissing means that an object has to be computed: it is absent, cut off or altered.
@@ -61,6 +62,7 @@ func (s *Store) Get(ctx context.Context, key Key) ([]byte, error) {
 	if err != nil {
 		return nil, s.fault("read", err)
 	}
+	meter.Read.Add(int64(len(sealed)))
 	size := len(sealed) - sealSize
 	if size < 0 || !bytes.Equal(sealed[size:], seal(key, sealed[:size])) {
 		return nil, ErrMissing
@@ -101,6 +103,7 @@ func (s *Store) Put(ctx context.Context, key Key, data []byte) error {
 	if err := errors.Join(ctx.Err(), key.check()); err != nil {
 		return err
 	}
+	meter.Written.Add(int64(len(data)))
 	return s.fault("write", s.medium.write(ctx, objectName(key), data, seal(key, data)))
 }
 

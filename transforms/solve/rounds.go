@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
+	"example.com/kinema/internal/meter"
 	"example.com/kinema/internal/progress"
 	"example.com/kinema/transforms/stage"
 )
@@ -57,6 +59,7 @@ type startFn struct{ Options stage.Options }
 
 func (fn *startFn) ProcessElement(ctx context.Context, _ int, next func(*Checkpoint) bool, emit func(Checkpoint)) error {
 	ctx = stage.Caller(ctx)
+	defer meter.CentralSince(time.Now())
 	return stage.Each(ctx, stage.All(next), emit, func(c Checkpoint) (Checkpoint, error) {
 		c, err := furthest(ctx, fn.Options.Cache, c)
 		if err != nil || c.Started {
@@ -102,6 +105,7 @@ type stepFn struct{ Options stage.Options }
 
 func (fn *stepFn) ProcessElement(ctx context.Context, _ int, next func(*task) bool, emit func(Checkpoint)) error {
 	ctx = stage.Caller(ctx)
+	defer meter.CentralSince(time.Now())
 	byProblem := map[string][]task{}
 	for _, t := range stage.All(next) {
 		byProblem[t.From.Problem] = append(byProblem[t.From.Problem], t)

@@ -7,14 +7,22 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
+
+	"example.com/kinema/internal/meter"
 )
 
 // RegisterElement lets values of T travel in a PCollection. Call it from init. They are coded with
 // encoding/gob, since Beam's own coder is slow on slices and cannot hold every type.
 func RegisterElement[T any]() {
-	beam.RegisterCoder(reflect.TypeFor[T](), Encode, decodeAs)
+	beam.RegisterCoder(reflect.TypeFor[T](), encodeElement, decodeAs)
 	register.Iter1[T]()
 	register.Emitter1[T]()
+}
+
+func encodeElement(value beam.T) ([]byte, error) {
+	data, err := Encode(value)
+	meter.Beam.Add(int64(len(data)))
+	return data, err
 }
 
 // Encode returns a value's bytes.

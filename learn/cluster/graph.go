@@ -19,7 +19,7 @@ const graphRows = 512
 type Graph struct {
 	// Weights has a row of affinities for each point.
 	Weights [][]float32
-	// To says which point each weight leads to. It is nil if every row has a weight for every point.
+	// To says which point each weight leads to, none twice in a row. It is nil if every row has a weight for every point.
 	To [][]int32
 }
 
@@ -64,14 +64,12 @@ func (g Graph) degrees() ([]float64, error) {
 			(len(row) != len(g.To[i]) || slices.ContainsFunc(g.To[i], func(j int32) bool { return j < 0 || int(j) >= n })) {
 			return nil, fmt.Errorf("the affinities of point %d do not match the points", i)
 		}
-		sum := 0.0
 		for _, w := range row {
 			if !(w >= 0 && w <= largest) {
 				return nil, fmt.Errorf("point %d has the affinity %g, which is not from 0 to %g", i, w, largest)
 			}
-			sum += float64(w)
 		}
-		degrees[i] = sum
+		g.addRow(degrees, i, 1)
 	}
 	return degrees, nil
 }
@@ -114,19 +112,24 @@ func sparseDot(weights []float32, at []int32, vector []float32) float32 {
 	return even + odd
 }
 
-// ties sets dst[c] to the sum of point i's affinities to the other members of cluster c, and returns its affinity to itself.
-func (g Graph) ties(dst []float64, i int, members []int) (self float64) {
-	clear(dst)
-	for k, w := range g.Weights[i] {
-		j := k
-		if g.To != nil {
-			j = int(g.To[i][k])
-		}
-		if j == i {
-			self += float64(w)
-		} else {
-			dst[members[j]] += float64(w)
+// addRow adds a multiple of point i's affinities to sums, which has a value for each point.
+func (g Graph) addRow(sums []float64, i int, factor float64) {
+	if g.To == nil {
+		simd.AddRows(sums, g.Weights[i:i+1], []float64{factor})
+		return
+	}
+	for k, j := range g.To[i] {
+		sums[j] += factor * float64(g.Weights[i][k])
+	}
+}
+
+// self returns a point's affinity to itself.
+func (g Graph) self(i int) float64 {
+	at := i
+	if g.To != nil {
+		if at = slices.Index(g.To[i], int32(i)); at < 0 {
+			return 0
 		}
 	}
-	return self
+	return float64(g.Weights[i][at])
 }

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// roundings is how many starts of k-means turn the eigenvectors into clusters. The lowest cut wins.
-	roundings = 10
+	// roundings is how many starts of k-means turn each embedding into clusters. The lowest cut wins.
+	roundings = 5
 	// leastGain is the fall in the cut for which a point moves. Less may be rounding, and could cycle.
 	leastGain = 1e-12
 )
@@ -37,8 +37,8 @@ type Partition struct {
 //	Σ_c cut(c, the rest) / volume(c)
 //
 // where a cluster's volume is the sum of its points' affinities (Shi and Malik, PAMI 2000). It embeds the points by the k
-// leading eigenvectors of D^−½ W D^−½, groups them by k-means on the unit sphere (Ng, Jordan and Weiss, NIPS 2001), and
-// then moves single points while that lowers the cut. Time and memory are in proportion to the graph's size.
+// leading eigenvectors of D^−½ W D^−½, groups them by k-means, and then moves single points while that
+// lowers the cut. Time and memory are in proportion to the graph's size.
 func NormalisedCut(ctx context.Context, g Graph, k int, o Options) (Partition, error) {
 	if k < 1 || k > len(g.Weights) {
 		return Partition{}, fmt.Errorf("%d points cannot form %d clusters", len(g.Weights), k)
@@ -48,36 +48,37 @@ func NormalisedCut(ctx context.Context, g Graph, k int, o Options) (Partition, e
 		return Partition{}, err
 	}
 	random := rand.New(rand.NewPCG(o.Seed, 1))
-	points, converged, err := embed(ctx, g, degrees, k, random)
+	embeddings, converged, err := embed(ctx, g, degrees, k, random)
 	if err != nil {
 		return Partition{}, err
 	}
-	var best *division
-	var tried [][]int
-	for range roundings {
-		c, err := KMeans(ctx, points, k, Options{Rounds: o.Rounds, Seed: random.Uint64()})
-		if err != nil {
-			return Partition{}, err
-		}
-		members := bySize(fill(c.Members, k), k)
-		if slices.ContainsFunc(tried, func(other []int) bool { return slices.Equal(other, members) }) {
-			continue
-		}
-		tried = append(tried, members)
-		if d := divide(g, degrees, slices.Clone(members), k); best == nil || d.cut() < best.cut() {
-			best = d
+	var best []int
+	d, lowest := newDivision(g, degrees, k), math.Inf(1)
+	for _, points := range embeddings {
+		for range roundings {
+			c, err := KMeans(ctx, points, k, Options{Rounds: o.Rounds, Seed: random.Uint64()})
+			if err != nil {
+				return Partition{}, err
+			}
+			d.become(bySize(fill(c.Members, k), k))
+			d.improve() // one pass gains enough to tell which start is best
+			if cut := d.cut(); cut < lowest-leastGain {
+				best, lowest = slices.Clone(d.members), cut
+			}
 		}
 	}
+	d.become(best)
 	for range o.rounds() {
-		if ctx.Err() != nil || !best.improve() {
+		if !d.improve() {
 			break
 		}
 	}
-	return Partition{Members: bySize(best.members, k), Centrality: best.centrality(), Cut: best.cut(), Converged: converged}, ctx.Err()
+	return Partition{Members: bySize(d.members, k), Centrality: d.centrality(), Cut: d.cut(), Converged: converged}, nil
 }
 
-// embed returns a row of length 1 for each point, or of zeros for one that no eigenvector reaches.
-func embed(ctx context.Context, g Graph, degrees []float64, k int, random *rand.Rand) (points matrix.Dense, converged bool, err error) {
+// embed returns two sets of rows for the points. Shi and Malik's lie far out for a small, well separated
+// cluster. Those of Ng, Jordan and Weiss (NIPS 2001) have length 1, and favour clusters of like size. Either can give the lower cut.
+func embed(ctx context.Context, g Graph, degrees []float64, k int, random *rand.Rand) (embeddings [2]matrix.Dense, converged bool, err error) {
 	n := len(degrees)
 	scale := make([]float32, n)
 	for i, d := range degrees {
@@ -97,16 +98,15 @@ func embed(ctx context.Context, g Graph, degrees []float64, k int, random *rand.
 		return products, err
 	}, n, k, random)
 
-	points = matrix.New(n, len(vectors))
-	for i, point := range points.RowViews() {
+	free, unit, most := matrix.New(n, len(vectors)), matrix.New(n, len(vectors)), cmp.Or(slices.Max(scale), 1)
+	for i, point := range unit.RowViews() {
 		for c, v := range vectors {
 			point[c] = v[i]
 		}
-		if l := length(point); l > 0 {
-			simd.Affine(point, 1/l, point, 0)
-		}
+		simd.Affine(free.Row(i), scale[i]/most, point, 0)
+		simd.Affine(point, 1/cmp.Or(length(point), 1), point, 0)
 	}
-	return points, converged, err
+	return [...]matrix.Dense{free, unit}, converged, err
 }
 
 func sizesOf(members []int, k int) []int {
@@ -139,78 +139,4 @@ func bySize(members []int, k int) []int {
 		renumbered[i] = slices.Index(order, c)
 	}
 	return renumbered
-}
-
-// A division is a graph's clusters, with the sums from which their cut follows.
-type division struct {
-	graph          Graph
-	degrees        []float64
-	members, sizes []int
-	// within is the part of each cluster's volume that stays inside it.
-	within, volumes []float64
-}
-
-func divide(g Graph, degrees []float64, members []int, k int) *division {
-	d := &division{g, degrees, members, sizesOf(members, k), make([]float64, k), make([]float64, k)}
-	ties := make([]float64, k)
-	for i, c := range members {
-		self := g.ties(ties, i, members)
-		d.within[c] += ties[c] + self
-		d.volumes[c] += degrees[i]
-	}
-	return d
-}
-
-// escape is one cluster's term of the cut. A cluster of points that have no affinities is wholly cut, so that none is sought.
-func escape(within, volume float64) float64 {
-	if volume <= 0 {
-		return 1
-	}
-	return min(max(1-within/volume, 0), 1)
-}
-
-func (d *division) cut() (sum float64) {
-	for c, volume := range d.volumes {
-		sum += escape(d.within[c], volume)
-	}
-	return sum
-}
-
-// improve moves each point in turn to the cluster where the cut is lowest, and reports whether any moved.
-func (d *division) improve() (moved bool) {
-	ties := make([]float64, len(d.sizes))
-	for i, from := range d.members {
-		if d.sizes[from] == 1 {
-			continue
-		}
-		self := d.graph.ties(ties, i, d.members)
-		// after returns cluster c's sums once the point has joined it (+1) or left it (−1).
-		after := func(c int, sign float64) (within, volume float64) {
-			return d.within[c] + sign*(2*ties[c]+self), d.volumes[c] + sign*d.degrees[i]
-		}
-		change := func(c int, sign float64) float64 { return escape(after(c, sign)) - escape(d.within[c], d.volumes[c]) }
-		to, lowest := from, -change(from, -1)-leastGain
-		for c := range ties {
-			if rise := change(c, +1); c != from && rise < lowest {
-				to, lowest = c, rise
-			}
-		}
-		if to != from {
-			d.within[from], d.volumes[from] = after(from, -1)
-			d.within[to], d.volumes[to] = after(to, +1)
-			d.sizes[from]--
-			d.sizes[to]++
-			d.members[i], moved = to, true
-		}
-	}
-	return moved
-}
-
-func (d *division) centrality() []float64 {
-	ties, centrality := make([]float64, len(d.sizes)), make([]float64, len(d.members))
-	for i, c := range d.members {
-		d.graph.ties(ties, i, d.members)
-		centrality[i] = ties[c]
-	}
-	return centrality
 }

@@ -3,22 +3,18 @@
 package main
 
 import (
-	"encoding/csv"
 	"encoding/json"
-	"io"
 	"maps"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
 	"example.com/kinema/features/dataset"
-	"example.com/kinema/internal/files"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/pipelines"
 )
@@ -92,22 +88,11 @@ func summaryAccuracy(b *bench) {
 
 // footage has the rows as its training clips.
 func (b *bench) footage(rows []dataset.Row) pipelines.Footage {
-	lines := [][]string{{"path", "label", "end_frame"}}
-	for _, r := range rows {
-		end := ""
-		if r.Range.EndFrame > 0 {
-			end = strconv.Itoa(r.Range.EndFrame)
-		}
-		lines = append(lines, []string{r.Path, r.Label, end})
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Test = false
 	}
-	return pipelines.Footage{Data: pipelines.Data{Location: b.manifest(lines)}}
-}
-
-// manifest saves a CSV file, and returns its path.
-func (b *bench) manifest(lines [][]string) string {
-	path := filepath.Join(b.fresh(), "clips.csv")
-	check(files.Write(b.ctx, path, func(w io.Writer) error { return csv.NewWriter(w).WriteAll(lines) }))
-	return path
+	return pipelines.Footage{Data: pipelines.Data{Location: b.manifest(rows)}}
 }
 
 func readIndex(folder string) (s pipelines.Summary) {

@@ -86,15 +86,13 @@ func summarySpeed(b *bench) {
 	run := b.train(small, b.fresh(), "--method", "root").run
 	header("clips of a minute", "fragments", "CPU s", "wall s", "peak MB")
 	for _, clips := range []int{5, 44} {
-		manifest := [][]string{{"path", "label"}}
-		for i := range clips {
-			manifest = append(manifest, []string{filepath.Join(data, fmt.Sprint(i, ".mp4")), actions[i%len(actions)]})
-		}
+		rows := make([]dataset.Row, clips)
 		check(parallel.For(b.ctx, clips, func(i int) error {
-			return synth.Clip{Action: manifest[i+1][1], Person: i + 1, Seconds: 60}.Save(b.ctx, manifest[i+1][0])
+			rows[i] = dataset.Row{Path: filepath.Join(data, fmt.Sprint(i, ".mp4")), Label: actions[i%len(actions)], Group: strconv.Itoa(i)}
+			return synth.Clip{Action: rows[i].Label, Person: i + 1, Seconds: 60}.Save(b.ctx, rows[i].Path)
 		}))
 		out := b.fresh()
-		args := []string{"summarize", run, "--data", b.manifest(manifest), "--out", out, "--cache", b.fresh()}
+		args := []string{"summarize", run, "--data", b.manifest(rows), "--out", out, "--cache", b.fresh()}
 		for _, action := range actions {
 			args = append(args, "--class", action)
 		}

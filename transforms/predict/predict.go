@@ -6,10 +6,10 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
+	"reflect"
 	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
@@ -21,7 +21,7 @@ import (
 
 func init() {
 	stage.RegisterElement[Results]()
-	register.DoFn4x1[context.Context, int, func(*extract.Features) bool, func(Results), error](&classifyFn{})
+	beam.RegisterType(reflect.TypeFor[classifyFn]())
 }
 
 // Results are the answers for one element of features: one for a clip, or one for each of a table's rows.

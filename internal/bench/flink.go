@@ -118,7 +118,7 @@ func flinkAgrees(b *bench) {
 }
 
 func flinkSurvives(b *bench) {
-	header("synthetic clips, with", "killed in every job", "jobs that failed and were retried", "calls", "prism's SHA-256", "Flink's")
+	header("synthetic clips, with", "killed in every job", "jobs that were lost and sent again", "calls", "prism's SHA-256", "Flink's")
 	b.withRig(func(r *rig) {
 		data := r.upload(must(dataset.Load(must(synth.WriteSet(b.ctx, filepath.Join(b.fresh(), "clips"), 3, 1)), dataset.Options{})).Rows)
 		for _, method := range []string{"--method mmhcrf", "--method pska --adaptation margin --distance l1 --gamma 0.1 --cost 8 --lambda 0.1"} {
@@ -132,12 +132,12 @@ func flinkSurvives(b *bench) {
 				jobs := r.cluster.Jobs()[before:]
 				var hit []string
 				for _, job := range jobs {
-					if job.Failures > 0 {
+					if job.State == "FAILED" {
 						hit = append(hit, job.Transform)
 					}
 				}
 				row("`%s` | %s | %d of %d: %s | %d | %.12s | %.12s", method, []string{"both workers", "a TaskManager"}[i],
-					len(hit), len(jobs), strings.Join(slices.Compact(hit), ", "), calls, prism, flink)
+					len(hit), len(jobs)-len(hit), strings.Join(slices.Compact(hit), ", "), calls, prism, flink)
 			}
 		}
 	})

@@ -86,8 +86,6 @@ type Job struct {
 	Transform string
 	// State is Flink's word, such as RUNNING, FINISHED or FAILED.
 	State string
-	// Failures counts the times that it failed, whether or not it was then retried.
-	Failures int
 }
 
 var transformName = regexp.MustCompile(`(extract|kernels|solve|predict)\.[A-Z]\w+`)
@@ -102,13 +100,9 @@ func (c *Cluster) Jobs() (jobs []Job) {
 	c.get("/jobs/overview", &overview)
 	slices.SortFunc(overview.Jobs, func(a, b entry) int { return int(a.Start - b.Start) })
 	for _, job := range overview.Jobs {
-		var details struct {
-			Vertices         []struct{ Name string }
-			ExceptionHistory struct{ Entries []struct{} }
-		}
+		var details struct{ Vertices []struct{ Name string } }
 		c.get("/jobs/"+job.JID, &details)
-		c.get("/jobs/"+job.JID+"/exceptions", &details)
-		jobs = append(jobs, Job{transformName.FindString(fmt.Sprint(details.Vertices)), job.State, len(details.ExceptionHistory.Entries)})
+		jobs = append(jobs, Job{transformName.FindString(fmt.Sprint(details.Vertices)), job.State})
 	}
 	return jobs
 }

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"regexp"
 
 	"github.com/apache/beam/sdks/v2/go/container/tools"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -17,28 +19,42 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/status"
+
+	"example.com/kinema/transforms/stage"
 )
 
-// Flink starts a failed job again this often, after this many milliseconds. Finished work is found in the cache.
-const (
-	flinkRetries    = 3
-	flinkRetryDelay = 2000
-)
+// flinkTries is how often a job is sent. Beam does not pass its own setting for retries on to Flink's batch jobs.
+const flinkTries = 4
 
-// runOnFlink hands a job to Beam's job server. Beam's own route cannot set Flink's options.
-func (c Cluster) runOnFlink(ctx context.Context, p *beam.Pipeline, t ticket) error {
+// A lostJobError is a failure that no transform reported, such as the death of a worker or TaskManager.
+type lostJobError struct{ error }
+
+// javaNoise matches the job's name and the exceptions' classes in a message from the job server.
+var javaNoise = regexp.MustCompile(`job \S+ failed:\s|(\w+\.)+\w+(Exception|Error): `)
+
+// runOnFlink sends a job until it is not lost. What an earlier try finished is found in the cache.
+func (o Options) runOnFlink(ctx context.Context, p *beam.Pipeline, t ticket) error {
+	for tries := 1; ; tries++ {
+		err := o.Cluster.sendToFlink(ctx, p, t)
+		if !errors.As(err, &lostJobError{}) || tries == flinkTries || !pause(ctx) {
+			return err
+		}
+		o.note("%v; sending it again", err)
+	}
+}
+
+// sendToFlink hands a job to Beam's job server and waits for it. Beam's own route cannot set Flink's options.
+func (c Cluster) sendToFlink(ctx context.Context, p *beam.Pipeline, t ticket) error {
 	job, binary, err := c.flinkJob(ctx, p)
 	if err != nil {
 		return err
 	}
 	options, err := tools.OptionsToProto(map[string]any{
-		"beam:option:go_options:v1":                  t.workerOptions(),
-		"beam:option:job_name:v1":                    t.Job,
-		"beam:option:experiments:v1":                 []string{"beam_fn_api"},
-		"beam:option:parallelism:v1":                 c.workers(),
-		"beam:option:number_of_execution_retries:v1": flinkRetries,
-		"beam:option:execution_retry_delay:v1":       flinkRetryDelay,
-		// A worker ends with its job. One that was kept would be handed to the retry even if it had died.
+		"beam:option:go_options:v1":  t.workerOptions(),
+		"beam:option:job_name:v1":    t.Job,
+		"beam:option:experiments:v1": []string{"beam_fn_api"},
+		"beam:option:parallelism:v1": c.workers(),
+		// A worker ends with its job, so none can grow from job to job.
 		"beam:option:environment_cache_millis:v1": 0,
 	})
 	if err != nil {
@@ -67,7 +83,12 @@ func (c Cluster) runOnFlink(ctx context.Context, p *beam.Pipeline, t ticket) err
 		return failed(err)
 	}
 	// The job server's Cancel call only stops it from waiting for Flink. Withdrawing the ticket ends the job.
-	return failed(runnerlib.WaitForCompletion(ctx, server, id))
+	if err = runnerlib.WaitForCompletion(ctx, server, id); err == nil {
+		return nil
+	} else if _, reported := stage.Cause(err); reported {
+		return failed(err)
+	}
+	return lostJobError{failed(errors.New(javaNoise.ReplaceAllString(err.Error(), "")))}
 }
 
 // flinkJob returns a job's description, and the file to send with it.

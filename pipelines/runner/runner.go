@@ -93,7 +93,7 @@ func (o Options) runRemotely(ctx context.Context, p *beam.Pipeline) error {
 	}
 	defer withdraw()
 	if o.Runner == Flink {
-		return o.Cluster.runOnFlink(ctx, p, t)
+		return o.runOnFlink(ctx, p, t)
 	}
 	return o.runOnDataflow(ctx, p, t)
 }

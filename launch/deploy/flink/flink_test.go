@@ -128,8 +128,8 @@ func TestFlink(t *testing.T) {
 			return filestest.None
 		})
 		compare(t, prism, train(t, "flink", "--method mmhcrf").expect(t, 0))
-		if !slices.ContainsFunc(cluster.Jobs(), func(j flinktest.Job) bool { return j.Failures > 0 && j.State == "FINISHED" }) {
-			t.Errorf("no job was retried: %v", cluster.Jobs())
+		if !slices.Contains(cluster.Jobs(), flinktest.Job{Transform: "solve.Rounds", State: "FAILED"}) {
+			t.Errorf("no job was lost: %v", cluster.Jobs())
 		}
 	})
 

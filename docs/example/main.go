@@ -11,11 +11,11 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"reflect"
 	"slices"
 	"strings"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/transforms/stats"
 
 	"example.com/kinema/model"
@@ -26,8 +26,8 @@ import (
 )
 
 func init() {
-	register.DoFn1x1[predict.Results, string](&labelFn{})
-	register.Function2x1(line)
+	beam.RegisterType(reflect.TypeFor[labelFn]())
+	beam.RegisterFunction(line)
 }
 
 // labelFn names a clip's action.

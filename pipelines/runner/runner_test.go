@@ -10,7 +10,6 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 	jobpb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/jobmanagement_v1"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
@@ -19,7 +18,7 @@ import (
 	"example.com/kinema/transforms/stage"
 )
 
-func init() { register.Function1x1(refuse) }
+func init() { beam.RegisterFunction(refuse) }
 
 func refuse(word string) error { return stage.Fail(errors.New(word + ": the disk is full")) }
 

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/meter"
 	"example.com/kinema/internal/progress"
@@ -19,11 +19,10 @@ import (
 func init() {
 	stage.RegisterElement[Checkpoint]()
 	stage.RegisterElement[task]()
-	register.DoFn4x1[context.Context, int, func(*Checkpoint) bool, func(Checkpoint), error](&startFn{})
-	register.DoFn2x0[Checkpoint, func(int, task)](&fanOutFn{})
-	register.DoFn4x1[context.Context, int, func(*task) bool, func(task), error](&searchFn{})
-	register.DoFn4x1[context.Context, int, func(*task) bool, func(Checkpoint), error](&stepFn{})
-	register.Emitter2[int, task]()
+	beam.RegisterType(reflect.TypeFor[startFn]())
+	beam.RegisterType(reflect.TypeFor[fanOutFn]())
+	beam.RegisterType(reflect.TypeFor[searchFn]())
+	beam.RegisterType(reflect.TypeFor[stepFn]())
 }
 
 // Rounds takes a PCollection<Checkpoint> from [Prepare] or an earlier job, and returns the PCollection<Checkpoint>

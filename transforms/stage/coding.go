@@ -6,7 +6,6 @@ import (
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/meter"
 )
@@ -15,8 +14,6 @@ import (
 // encoding/gob, since Beam's own coder is slow on slices and cannot hold every type.
 func RegisterElement[T any]() {
 	beam.RegisterCoder(reflect.TypeFor[T](), encodeElement, decodeAs)
-	register.Iter1[T]()
-	register.Emitter1[T]()
 }
 
 func encodeElement(value beam.T) ([]byte, error) {

@@ -4,16 +4,15 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/store"
 )
 
 func init() {
-	register.DoFn3x1[context.Context, int, func(*beam.T) bool, error](&collectFn{})
-	register.Iter1[beam.T]()
+	beam.RegisterType(reflect.TypeFor[collectFn]())
 }
 
 // Collect brings a small PCollection<T>, which is not empty, back to the program that runs the job.

@@ -7,12 +7,11 @@ import (
 	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/store"
 )
 
-func init() { register.DoFn3x1[context.Context, []byte, func(beam.T), error](&sendFn{}) }
+func init() { beam.RegisterType(reflect.TypeFor[sendFn]()) }
 
 // Send returns a PCollection<T> of some elements, as beam.CreateList does. They travel through the cache and not in the
 // job's description, whose size clusters limit. Call remove after the job. T is given to [RegisterElement].

@@ -8,15 +8,15 @@ import (
 	"context"
 	"fmt"
 	"hash/fnv"
+	"reflect"
 	"regexp"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/internal/parallel"
 )
 
-func init() { register.DoFn1x2[beam.T, int, beam.T](&shardFn{}) }
+func init() { beam.RegisterType(reflect.TypeFor[shardFn]()) }
 
 // Options says where a transform works.
 type Options struct {

@@ -6,6 +6,7 @@ require (
 	cloud.google.com/go/storage v1.67.1
 	codeberg.org/sbinet/npyio v0.14.0
 	github.com/apache/beam/sdks/v2 v2.77.0
+	github.com/bep/imagemeta v1.1.0
 	github.com/dustin/go-humanize v1.0.1
 	github.com/fsouza/fake-gcs-server v1.56.1
 	github.com/schollz/progressbar/v3 v3.19.1

@@ -86,8 +86,8 @@ func boxAt(frame video.Frame, keys []int, boxes map[int]plane.Rect) plane.Rect {
 	}
 	from, to := boxes[keys[next-1]], boxes[keys[next]]
 	gap := keys[next] - keys[next-1]
-	// Index and Time both count from the clip's first frame, so their ratio is its mean rate.
-	seconds := float64(gap) * frame.Time / float64(frame.Index)
+	// The frames so far give the clip's mean rate.
+	seconds := float64(gap) * (frame.Time - frame.First) / float64(frame.Index)
 	if seconds > longestGap || !hasArea(from) || !hasArea(to) {
 		return plane.Rect{}
 	}

@@ -16,12 +16,12 @@ const (
 	maxPause = 31 * 24 * 60 * 60
 )
 
-// timeline turns a file's timestamps into times that start at 0 and rise strictly.
+// timeline turns a file's timestamps into times that rise strictly.
 type timeline struct {
 	started  bool
 	anchored bool    // origin is known beforehand, and the first frame may be later
 	origin   float64 // the timestamp that counts as time 0
-	last     float64 // the previous frame's time
+	last     float64 // the previous frame's time; at first, the time to start from
 	step     float64 // the previous interval between frames
 }
 
@@ -31,7 +31,7 @@ func (l *timeline) next(stamp float64) float64 {
 		if l.started, l.step = true, 1.0/nominalFPS; l.anchored {
 			l.last = stamp - l.origin
 		} else {
-			l.origin = stamp
+			l.origin = stamp - l.last
 		}
 		return l.last
 	}
@@ -49,7 +49,7 @@ func (l *timeline) next(stamp float64) float64 {
 	return t
 }
 
-// thinner passes on the frames that are nearest to a tick of its clock. A frame
+// thinner passes on the frames that are nearest to a tick of its clock, which starts with the clip's first frame. A frame
 // owns the time up to half-way to its neighbours, so each waits for its successor.
 type thinner struct {
 	rate    float64
@@ -82,7 +82,7 @@ func (t *thinner) flush() {
 		return
 	}
 	t.holding = false
-	if end := (t.held.Time+t.step/2)*t.rate + tickSlack; t.tick <= end {
+	if end := (t.held.Time-t.held.First+t.step/2)*t.rate + tickSlack; t.tick <= end {
 		t.tick = math.Floor(end) + 1
 		t.stopped = !t.emit(t.held)
 	}

@@ -12,17 +12,30 @@ import (
 	"example.com/kinema/features/plane"
 )
 
-// decoding is one run of ffmpeg over a file.
+// decoding is one reading of a file by ffmpeg.
 type decoding struct {
 	Options
 	reading []string // ffmpeg's arguments before the input
 	filters string   // that choose frames, each followed by a comma
+
+	// What the file has turned out to need.
+	lead        float64 // the first frame's time
+	shape       Shape   // of the first frame
+	fit         bool    // later frames have another size
+	deinterlace bool
 }
 
 // output has ffmpeg write every frame to its standard output, and describe it
 // in its log through a showinfo filter of the given name.
 func (d decoding) output(showinfo string) []string {
-	filters, factor, format := d.filters+showinfo+"=checksum=0,", "1", ",format=gray"
+	filters, factor, format := d.filters, "1", ",format=gray"
+	if d.deinterlace {
+		filters += deinterlacer
+	}
+	if d.fit {
+		filters += d.shape.fitter()
+	}
+	filters += showinfo + "=checksum=0,"
 	if !d.Crop.Empty() {
 		filters += cropFilter(d.Crop) + ","
 	}
@@ -36,10 +49,10 @@ func (d decoding) output(showinfo string) []string {
 	return []string{"-fps_mode", "passthrough", "-vf", filters + format, "-threads", "1", "-f", "yuv4mpegpipe", "pipe:1"}
 }
 
-// run hands each frame to emit, until emit wants no more or fails.
-func (d decoding) run(ctx context.Context, in *input, emit func(Frame, stamp) (more bool, err error)) error {
+// runOnce starts ffmpeg and hands each frame to emit, until emit wants no more or fails.
+func (d decoding) runOnce(ctx context.Context, in *input, emit func(Frame, stamp) (more bool, err error)) error {
 	log := newDecodeLog()
-	if d.Index != nil {
+	if log.times.last = d.lead; d.Index != nil {
 		log.times = timeline{anchored: true, origin: d.Index.Origin}
 	}
 	cmd := in.command(ctx, d.reading, d.output(log.filterName)...)
@@ -81,10 +94,7 @@ func (d decoding) run(ctx context.Context, in *input, emit func(Frame, stamp) (m
 		if err != nil {
 			return err
 		}
-		frame.Index, frame.Time, frame.SourceW, frame.SourceH = index, s.time, int(s.w), int(s.h)
-		if frame.crop, err = cropIn(d.Crop, frame.SourceW, frame.SourceH, s.aspect); err != nil {
-			return err
-		}
+		frame.Index, frame.Time, frame.SourceW, frame.SourceH = index, s.time, s.W, s.H
 		if err := in.outage(); err != nil { // the frame may be made from half a packet
 			return err
 		}

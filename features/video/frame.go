@@ -12,8 +12,10 @@ import (
 type Frame struct {
 	// Index counts the clip's frames from 0, including any that were skipped.
 	Index int
-	// Time is in seconds from the clip's first frame, and rises strictly.
+	// Time is in seconds as a player shows them, and rises strictly.
 	Time float64
+	// First is the Time of the clip's first frame. It is 0 unless the sound begins earlier.
+	First float64
 	// Image is the picture in grey, upright and with square pixels.
 	Image plane.Bytes
 	// Colour is the same picture in colour, if [Options.Colour] asks for it.

@@ -40,9 +40,9 @@ func readImages(ctx context.Context, paths []string, inFolder bool, o Options, e
 		}
 		picture, err := loadImage(ctx, path)
 		if err == nil && i == 0 {
-			first = picture.Bounds().Size()
-		} else if err == nil && picture.Bounds().Size() != first {
-			err = fmt.Errorf("it is %d×%d, but the first frame is %d×%d", picture.Bounds().Dx(), picture.Bounds().Dy(), first.X, first.Y)
+			first = picture.size()
+		} else if err == nil && picture.size() != first {
+			err = fmt.Errorf("it is %d×%d, but the first frame is %d×%d", picture.size().X, picture.size().Y, first.X, first.Y)
 		}
 		if err != nil && inFolder {
 			return fmt.Errorf("frame %s: %w", files.Base(path), files.Cause(err))
@@ -61,50 +61,60 @@ func readImages(ctx context.Context, paths []string, inFolder bool, o Options, e
 	return nil
 }
 
-func loadImage(ctx context.Context, path string) (image.Image, error) {
+// still is an image as it is stored.
+type still struct {
+	image.Image
+	orientation
+}
+
+// size is that of the upright picture.
+func (s still) size() image.Point { return s.swap(s.Bounds().Size()) }
+
+func loadImage(ctx context.Context, path string) (still, error) {
 	file, err := files.Open(ctx, path)
 	if err != nil {
-		return nil, err
+		return still{}, err
 	}
 	defer file.Close() //nolint:errcheck // only read
 	in := &input{file: file, location: path}
-	picture, err := decodeImage(io.NewSectionReader(in, 0, file.Size()))
+	picture, err := decodeImage(in, file.Size())
 	return picture, cmp.Or(in.outage(), err)
 }
 
 // decodeImage first checks the size that the header claims.
-func decodeImage(file io.ReadSeeker) (image.Image, error) {
-	header, _, err := image.DecodeConfig(file)
+func decodeImage(file io.ReaderAt, size int64) (still, error) {
+	fromStart := func() io.ReadSeeker { return io.NewSectionReader(file, 0, size) }
+	header, format, err := image.DecodeConfig(fromStart())
 	switch {
 	case errors.Is(err, image.ErrFormat):
-		return nil, errors.New("not an image")
+		return still{}, errors.New("not an image")
 	case err != nil || header.Width < 1 || header.Height < 1:
-		return nil, errBadImage
+		return still{}, errBadImage
 	case header.Width > maxPixels/header.Height:
-		return nil, errTooLarge
+		return still{}, errTooLarge
 	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return nil, err
-	}
-	picture, _, err := image.Decode(file)
+	picture, _, err := image.Decode(fromStart())
 	if err != nil {
-		return nil, errBadImage
+		return still{}, errBadImage
 	}
-	return picture, nil
+	return still{picture, orientationOf(fromStart(), format)}, nil
 }
 
-// show sets the frame's pictures from the whole of its source.
-func (f *Frame) show(source image.Image, o Options) {
-	shown := f.Shown().Add(source.Bounds().Min)
+// show sets the frame's pictures from the whole of its source. They are turned upright last, when they are small.
+func (f *Frame) show(s still, o Options) {
+	source := s.Image
+	shown := s.stored(f.Shown(), source.Bounds().Size()).Add(source.Bounds().Min)
 	full := image.Rectangle{Max: shown.Size()}
 	small := full
 	if short := min(full.Dx(), full.Dy()); o.MaxSide > 0 && short > o.MaxSide {
 		factor := float64(o.MaxSide) / float64(short)
 		small.Max = image.Pt(int(math.Round(float64(full.Dx())*factor)), int(math.Round(float64(full.Dy())*factor)))
 	}
+	size := s.swap(small.Max)
 	if o.Colour {
-		f.Colour = image.NewRGBA(small)
-		area.Scale(f.Colour, small, source, shown, draw.Src, nil)
+		shrunk := image.NewRGBA(small)
+		area.Scale(shrunk, small, source, shown, draw.Src, nil)
+		f.Colour = &image.RGBA{Pix: s.upright(shrunk.Pix, small.Max), Stride: 4 * size.X, Rect: image.Rectangle{Max: size}}
 	}
 	if colour, ok := source.(*image.YCbCr); ok {
 		// The luma plane is the grey picture already.
@@ -117,5 +127,5 @@ func (f *Frame) show(source image.Image, o Options) {
 		area.Scale(shrunk, small, grey, full, draw.Src, nil)
 		grey = shrunk
 	}
-	f.Image = plane.Bytes{W: small.Dx(), H: small.Dy(), Pix: grey.Pix}
+	f.Image = plane.Bytes{W: size.X, H: size.Y, Pix: s.upright(grey.Pix, small.Max)}
 }

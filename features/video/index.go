@@ -40,6 +40,8 @@ type Index struct {
 	Times []float64
 	// Origin is the file's own timestamp for time 0, in seconds.
 	Origin float64
+	// Shape is that of a video file's first frame.
+	Shape Shape
 }
 
 // Before returns the number of frames before a time, which is the number of the first frame that is not.
@@ -79,16 +81,21 @@ func (x *Index) fill(ctx context.Context, in *input) error {
 	if err := in.checkWhole(); err != nil {
 		return err
 	}
-	var first []float64
-	err := decoding{Options: Options{MaxSide: 1}, reading: []string{"-copyts"}}.run(ctx, in, func(_ Frame, s stamp) (bool, error) {
-		first = append(first, s.own)
-		return len(first) < checkedFrames, nil
-	})
+	stamps, err := in.opening(ctx, checkedFrames)
 	if err != nil {
 		return err
 	}
+	var first []float64
+	for _, s := range stamps {
+		first = append(first, s.own)
+	}
 	packets, err := listPackets(ctx, in)
 	*x = packets.index(first)
+	lead := stamps[0].leadFrom(stamps[0].start)
+	for i := range x.Times {
+		x.Times[i] += lead
+	}
+	x.Origin, x.Shape = x.Origin-lead, stamps[0].Shape
 	return err
 }
 
@@ -118,7 +125,7 @@ func listPackets(ctx context.Context, in *input) (packets, error) {
 	if log.interrupted || signalled(cmd.ProcessState) {
 		return packets{}, interruption(ctx)
 	}
-	if p.longestStep = maxPause; log.mpeg {
+	if p.longestStep = maxPause; log.file.stream {
 		p.longestStep = mpegJump
 	}
 	p.troubled = !cmd.ProcessState.Success() || log.damage != nil || log.disordered

@@ -37,8 +37,9 @@ var (
 	errNoDecoder = errors.New("this ffmpeg has no decoder for the video's codec")
 
 	durationLine = regexp.MustCompile(`Duration: (\d+):(\d+):(\d+\.\d+)`)
+	startLine    = regexp.MustCompile(`start: (-?\d+\.\d+)`)
 	timeBaseLine = regexp.MustCompile(`config in time_base: (\d+)/(\d+)`)
-	frameLine    = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*?(?:sar:(\d+)/(\d+))? s:(\d+)x(\d+) `)
+	frameLine    = regexp.MustCompile(`n: *\d+ pts: *(-?\d+|NOPTS) .*?(?:sar:(\d+)/(\d+))? s:(\d+)x(\d+) (i:[TB])?`)
 )
 
 // Messages are known by their words, because their level says little: healthy
@@ -76,12 +77,20 @@ func containsAny(line string, phrases ...string) bool {
 
 // stamp is what the log says about one frame.
 type stamp struct {
-	time     float64
-	own      float64 // the file's timestamp, in seconds
-	w, h     int32
-	aspect   float64 // a pixel's width over its height
-	duration float64 // of the file, as its header states it; 0 if it does not
-	damage   error   // that has lost frames before this one
+	*header
+	Shape
+	time       float64
+	own        float64 // the file's timestamp, in seconds
+	interlaced bool
+	damage     error // that has lost frames before this one
+}
+
+// header is what the log says about the file before any frame. Times are in seconds.
+type header struct {
+	duration float64 // 0 if it is not stated
+	start    float64 // the first timestamp of any stream; NaN if there is none
+	sound    bool
+	stream   bool // it is an MPEG or Ogg stream, whose clock may jump
 }
 
 // decodeLog follows ffmpeg's log for each frame's time and size, and for damage.
@@ -96,8 +105,7 @@ type decodeLog struct {
 	timeBase float64 // seconds in one unit of a timestamp; 0 until our filter has spoken
 	times    timeline
 	frames   int
-	duration float64
-	mpeg     bool // the file is an MPEG program or transport stream
+	file     header // no longer changes once our filter has spoken
 
 	findings
 	opened    bool     // ffmpeg recognised the file
@@ -141,7 +149,8 @@ func (l *decodeLog) parse(line string) {
 	switch {
 	case l.timeBase > 0 && strings.Contains(line, " pts:"):
 		if m := frameLine.FindStringSubmatch(line); m != nil {
-			l.addFrame(number(m[1])*l.timeBase, number(m[4]), number(m[5]), number(m[2])/number(m[3]))
+			shape := Shape{int(number(m[4])), int(number(m[5])), number(m[2]) / number(m[3])}
+			l.addFrame(stamp{header: &l.file, Shape: shape, own: number(m[1]) * l.timeBase, interlaced: m[6] != ""})
 		}
 	case strings.Contains(line, l.filterName):
 		if m := timeBaseLine.FindStringSubmatch(line); m != nil {
@@ -149,14 +158,23 @@ func (l *decodeLog) parse(line string) {
 		}
 	case !l.opened && strings.HasPrefix(line, "[info] Input #0"):
 		l.opened, l.atOpening = true, l.findings
-		l.mpeg = strings.HasPrefix(line, "[info] Input #0, mpeg")
+		l.file.stream = strings.HasPrefix(line, "[info] Input #0, mpeg") || strings.HasPrefix(line, "[info] Input #0, ogg")
 	case l.timeBase == 0 && strings.HasPrefix(line, "[info]   Duration: "): // the last such line follows the file's name
-		l.duration = 0
+		l.file = header{start: math.NaN(), stream: l.file.stream}
 		if m := durationLine.FindStringSubmatch(line); m != nil {
-			l.duration = (number(m[1])*60+number(m[2]))*60 + number(m[3])
+			l.file.duration = (number(m[1])*60+number(m[2]))*60 + number(m[3])
 		}
+		if m := startLine.FindStringSubmatch(line); m != nil {
+			l.file.start = number(m[1])
+		}
+	case l.timeBase == 0 && strings.HasPrefix(line, "[info]   Stream #") && strings.Contains(line, ": Audio: "):
+		l.file.sound = true
 	case l.timeBase == 0 && line == "[info] Stream mapping:":
-		l.findings = l.atOpening // the last such line ends the file's own text
+		// The last such line ends the file's own text. A decoder may have refused the picture's size meanwhile.
+		tooLarge := errors.Is(l.refusal, errTooLarge)
+		if l.findings = l.atOpening; tooLarge {
+			l.refusal = errTooLarge
+		}
 	}
 	l.noteTrouble(line)
 }
@@ -170,18 +188,19 @@ func number(text string) float64 {
 	return value
 }
 
-func (l *decodeLog) addFrame(timestamp, w, h, aspect float64) {
-	if !(aspect > 0) || math.IsInf(aspect, 0) { // the file does not say
-		aspect = 1
+func (l *decodeLog) addFrame(s stamp) {
+	if !(s.Aspect > 0) || math.IsInf(s.Aspect, 0) { // the file does not say
+		s.Aspect = 1
 	}
 	before := l.times
-	t := l.times.next(timestamp)
+	t := l.times.next(s.own)
 	if l.damage == nil && l.failedLately() && t-before.last > maxHole+before.step {
 		l.damage = fmt.Errorf("the video is damaged: %.1f s to %.1f s cannot be decoded", before.last, t)
 	}
 	l.frames++
+	s.time, s.damage = t, l.damage
 	select {
-	case l.stamps <- stamp{t, timestamp, int32(w), int32(h), aspect, l.duration, l.damage}:
+	case l.stamps <- s:
 	default:
 		l.damage = errUnexpectedOutput
 	}

@@ -25,7 +25,7 @@ func seek(ctx context.Context, in *input, o Options, emit func(Frame) bool) erro
 	wanted := x.Times[max(x.Before(o.Start)-1, 0)]
 	for retreat := 0.0; ; retreat = max(firstRetreat, retreat*retreatGrowth) {
 		d := decoding{Options: o, reading: []string{"-copyts"}, filters: fmt.Sprintf("trim=start=%f,", x.Origin+wanted-runUp)}
-		seeking := wanted-retreat > 0
+		seeking := wanted-retreat > x.Times[0]
 		if seeking {
 			d.reading = append(d.reading, "-noaccurate_seek", "-seek_timestamp", "1", "-ss", fmt.Sprintf("%f", x.Origin+wanted-retreat))
 			// Pictures before a key frame are rubbish. If none comes in time, a late frame says so.

@@ -1,7 +1,7 @@
 // Package video turns a video file or a folder of images into a stream of frames with
 // their true times, and writes frames as a video file. A path may be a gs:// location.
 //
-// Video files go through ffmpeg, which runs as one child process for each clip.
+// Video files go through ffmpeg, which runs as one child process for an ordinary clip.
 // Images are decoded in Go. Frames arrive as they are decoded, so memory does not
 // grow with a clip's length, and an error can follow frames that were good.
 package video

@@ -79,18 +79,6 @@ func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction,
 	return predictions, nil
 }
 
-func (v *Vectors) predict(ctx context.Context, path string) (Prediction, error) {
-	vector, err := v.Encoding.Vector(ctx, path)
-	if err != nil {
-		return Prediction{}, err
-	}
-	predictions, err := v.Classify(ctx, [][]float32{vector})
-	if err != nil {
-		return Prediction{}, err
-	}
-	return predictions[0], v.CheckRow(vector)
-}
-
 func (v *Vectors) check(classes int) error {
 	if v.Classifier == nil || (v.Encoding == nil) == (v.Columns == nil) {
 		return errors.New("it must have a classifier, and an encoding or columns")

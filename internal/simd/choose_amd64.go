@@ -4,6 +4,17 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
+const (
+	avx2 = portable + 1 + iota
+	avx512
+	sets
+)
+
+var (
+	names = [sets]string{"go", "avx2", "avx512"}
+	lanes = [sets]int{1, 8, 16}
+)
+
 // best returns the widest instruction set that this CPU has.
 func best() int {
 	x := cpu.X86

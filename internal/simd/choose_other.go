@@ -1,5 +1,12 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package simd
+
+const sets = portable + 1
+
+var (
+	names = [sets]string{"go"}
+	lanes = [sets]int{1}
+)
 
 func best() int { return portable }

@@ -1,7 +1,7 @@
 // Package simd holds Kinema's hot loops.
 //
-// Each loop has a plain Go twin, which is its specification, and AVX2 and
-// AVX-512 forms that the module in gen writes from one source. The widest that
+// Each loop has a plain Go twin, which is its specification, and AVX2, AVX-512
+// and NEON forms that the module in gen writes from one source. The widest that
 // the CPU supports is chosen at start-up; GODEBUG=cpu.avx512f=off or the purego
 // build tag holds it back. The forms round differently, so results repeat
 // exactly only on one instruction set.
@@ -13,25 +13,20 @@ package simd
 
 //go:generate go run -C gen . ..
 
-// The instruction sets. A CPU that has one has those before it.
-const (
-	portable = iota
-	avx2
-	avx512
-	sets
-)
+// portable is plain Go, the first of an architecture's instruction sets. A CPU that has one has those before it.
+const portable = 0
 
-var (
-	names = [sets]string{"go", "avx2", "avx512"}
-	lanes = [sets]int{1, 8, 16}
-
-	active = best()
-)
+var active = best()
 
 // forms returns a loop's table of forms, which the generated files complete.
-func forms[F any](twin F) [sets]F { return [sets]F{twin, twin, twin} }
+func forms[F any](twin F) (table [sets]F) {
+	for set := range table {
+		table[set] = twin
+	}
+	return table
+}
 
-// Name returns the instruction set in use: "avx512", "avx2" or "go".
+// Name returns the instruction set in use: "avx512", "avx2", "neon" or "go".
 func Name() string { return names[active] }
 
 // need panics unless every operand has n elements, since the assembly does not check.

@@ -10,9 +10,6 @@ const sliceBytes = 24
 // tileCols is how many rows of b a tile takes: their sums fill one 128-bit store.
 const tileCols = 4
 
-// tileRows is how many rows of a a tile takes, which is as many as the registers allow.
-func (s *isa) tileRows() int { return s.lanes / 4 }
-
 func dotBlock(s *isa) {
 	s.begin("dotBlock", "func(dst []float32, a, b [][]float32, n int)")
 	block(s, everyPair(func(sum, x, y vector) { s.fma(sum, x, y) }))
@@ -47,10 +44,10 @@ func everyPair(term func(sum, x, y vector)) tileStep {
 // a time. A tile that overhangs repeats the last row, and stores only what exists.
 func block(s *isa, step tileStep) {
 	i := s.counter()
-	s.while(i, "a", s.tileRows(), func() {
+	s.while(i, "a", s.tileSide(), func() {
 		j := s.counter()
 		s.while(j, "b", tileCols, func() {
-			a, b := s.rowPointers("a", i, s.tileRows()), s.rowPointers("b", j, tileCols)
+			a, b := s.rowPointers("a", i, s.tileSide()), s.rowPointers("b", j, tileCols)
 			sums := s.zeros(len(a) * len(b))
 			s.each(s.number("n"), 1, func(c chunk) { step(c, sums, a, b) })
 			s.storeTile(sums, i, j)
@@ -99,9 +96,12 @@ func (s *isa) storeTile(sums []vector, i, j integer) {
 	s.SUBQ(i, rowsLeft)
 	for ; len(sums) > 0; sums = sums[tileCols:] {
 		totals := s.quarter(s.transposeSum(sums[:tileCols]))
-		if s.wide() {
+		switch {
+		case s.wide():
 			s.VMOVUPS(totals, mask, operand.Mem{Base: dst})
-		} else {
+		case s.neon():
+			s.native("storeFirst")(totals, mask, operand.Mem{Base: dst})
+		default:
 			s.VMASKMOVPS(totals, mask.(vector).AsX(), operand.Mem{Base: dst})
 		}
 		s.advance(dst, cols)

@@ -31,8 +31,8 @@ type distance struct {
 }
 
 func l1Term(s *isa) factors {
-	magnitude := s.literalBits(math.MaxInt32)
-	return func(x, y vector) (p, q vector) { return s.binary(s.VANDPS, s.sub(x, y), magnitude), nil }
+	gap := s.gap()
+	return func(x, y vector) (p, q vector) { return gap(x, y), nil }
 }
 
 func chi2Term(s *isa) factors {
@@ -97,7 +97,8 @@ func (d distance) weighted(s *isa) {
 		weights := c
 		weights.nth += weightOffset / s.lanes
 		// AVX2 has no registers to spare for a's weights, nor for its values beside a mask.
-		xAt, zAt := c.keep(a, s.wide() || c.mask == nil), weights.keep(a, s.wide())
+		roomy := s.registers > 16
+		xAt, zAt := c.keep(a, roomy || c.mask == nil), weights.keep(a, roomy)
 		for col := range b {
 			y, zy := c.load(b[col]), weights.load(b[col])
 			for r := range a {
@@ -121,7 +122,7 @@ func (c chunk) keep(arrays []integer, held bool) func(int) vector {
 func (d distance) columns(s *isa) {
 	s.begin(d.name+"Panel", "func(dst []float32, stride int, a [][]float32, panel []float32, n int)")
 	const rows = 4
-	across := s.lanes / rows // vectors in a tile: as many as the registers allow
+	across := s.tileSide() // vectors in a tile
 	add, i := d.adder(s), s.counter()
 	s.while(i, "a", rows, func() {
 		a := s.rowPointers("a", i, rows)
@@ -187,7 +188,7 @@ func exponential(s *isa) {
 		coefficients = append(coefficients, s.literal(2*c))
 	}
 	s.each(s.length("dst"), 2, func(c chunk) {
-		r := s.min(high, s.max(low, s.mul(scale, c.load(x))))
+		r := s.clamp(s.mul(scale, c.load(x)), low, high)
 		shifted := s.fma(s.unary(s.VMOVAPS, round), r, log2e)
 		n := s.sub(shifted, round)
 		for _, part := range minusLn2 {
@@ -195,7 +196,7 @@ func exponential(s *isa) {
 		}
 		p := s.unary(s.VMOVAPS, coefficients[0])
 		for _, coefficient := range coefficients[1:] {
-			s.VFMADD213PS(coefficient, r, p)
+			p = s.horner(p, r, coefficient)
 		}
 		c.store(dst, s.mul(p, s.binary(s.VPSLLD, shifted, operand.U8(mantissaBits))))
 	})

@@ -11,9 +11,9 @@ func filter(s *isa) {
 	s.sweep(s.length("dst"), unroll, func(chunks []chunk) {
 		sums, tap, row := s.zeros(len(chunks)), s.copyOf(taps), s.copyOf(src)
 		s.repeat(count, func() {
-			weight := s.broadcast(operand.Mem{Base: tap})
+			addTap := s.factor(operand.Mem{Base: tap})
 			for i, c := range chunks {
-				s.fma(sums[i], weight, c.load(row))
+				addTap(sums[i], c.load(row))
 			}
 			s.ADDQ(operand.U8(4), tap)
 			s.advance(row, stride)

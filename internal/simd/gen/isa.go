@@ -6,6 +6,7 @@ import (
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -15,11 +16,15 @@ type (
 	integer = reg.Register
 )
 
-// isa hides what differs between AVX2 and AVX-512: register width, masks and gathers.
+// neonLanes is how many float32s a NEON register holds.
+const neonLanes = 4
+
+// isa hides what differs between AVX2, AVX-512 and NEON: register width, masks, shuffles and gathers.
 type isa struct {
 	*build.Context
-	name  string
-	lanes int
+	name, arch string
+	lanes      int
+	registers  int // for vectors
 
 	count    operand.Mem // the integers 0, 1, 2, …, one a lane
 	declared []string
@@ -27,6 +32,11 @@ type isa struct {
 }
 
 func (s *isa) wide() bool { return s.lanes == 16 }
+
+func (s *isa) neon() bool { return s.arch == "arm64" }
+
+// tileSide is how many rows or vectors the second side of a tile takes, which is as many as the registers allow.
+func (s *isa) tileSide() int { return s.registers / 8 }
 
 func (s *isa) symbol(name string) string { return name + strings.ToUpper(s.name) }
 
@@ -49,7 +59,9 @@ func (s *isa) begin(name, signature string) {
 }
 
 func (s *isa) end() {
-	s.VZEROUPPER()
+	if !s.neon() {
+		s.VZEROUPPER()
+	}
 	s.RET()
 }
 
@@ -58,12 +70,15 @@ func (s *isa) length(param string) integer { return s.Load(s.Param(param).Len(),
 func (s *isa) number(param string) integer { return s.Load(s.Param(param), s.GP64()) }
 
 // scalar returns a float32 parameter in every lane.
-func (s *isa) scalar(param string) vector {
-	place, err := s.Param(param).Resolve()
+func (s *isa) scalar(param string) vector { return s.broadcast(placeOf(s.Param(param))) }
+
+// placeOf returns the address of a parameter or result.
+func placeOf(c gotypes.Component) operand.Mem {
+	place, err := c.Resolve()
 	if err != nil {
 		panic(err)
 	}
-	return s.broadcast(place.Addr)
+	return place.Addr
 }
 
 func (s *isa) copyOf(r integer) integer {
@@ -85,8 +100,11 @@ func (s *isa) advance(pointer, n integer) {
 }
 
 func (s *isa) vec() vector {
-	if s.wide() {
+	switch {
+	case s.wide():
 		return s.ZMM()
+	case s.neon():
+		return s.XMM()
 	}
 	return s.YMM()
 }
@@ -111,6 +129,13 @@ func (s *isa) broadcast(from operand.Op) vector {
 	return v
 }
 
+func (s *isa) broadcastDouble(from operand.Op) vector {
+	if s.neon() {
+		return s.unary(s.VMOVDDUP, from)
+	}
+	return s.unary(s.VBROADCASTSD, from)
+}
+
 // spread returns the low 32 bits of r in every lane.
 func (s *isa) spread(r integer) vector {
 	x := s.XMM()
@@ -128,36 +153,11 @@ func (s *isa) one() vector {
 	return s.float(r)
 }
 
-func (s *isa) unary(op func(...operand.Op), a operand.Op) vector {
-	v := s.vec()
-	op(a, v)
-	return v
-}
-
-// binary returns a op b in a new register.
-func (s *isa) binary(op func(...operand.Op), a, b operand.Op) vector {
-	v := s.vec()
-	op(b, a, v)
-	return v
-}
-
-func (s *isa) add(a, b vector) vector { return s.binary(s.VADDPS, a, b) }
-func (s *isa) sub(a, b vector) vector { return s.binary(s.VSUBPS, a, b) }
-func (s *isa) mul(a, b vector) vector { return s.binary(s.VMULPS, a, b) }
-func (s *isa) div(a, b vector) vector { return s.binary(s.VDIVPS, a, b) }
-
-// max and min return b where a is NaN.
-func (s *isa) max(a, b vector) vector { return s.binary(s.VMAXPS, a, b) }
-func (s *isa) min(a, b vector) vector { return s.binary(s.VMINPS, a, b) }
-
-// fma adds a·b to sum and returns it.
-func (s *isa) fma(sum, a, b vector) vector {
-	s.VFMADD231PS(a, b, sum)
-	return sum
-}
-
 // gather returns the float32s at the given indices from an address.
 func (s *isa) gather(from operand.Mem, index vector) vector {
+	if s.neon() {
+		return s.binary(s.native("gather"), index, from)
+	}
 	v := s.zero()
 	from = from.Idx(index, 4)
 	if s.wide() {
@@ -176,6 +176,9 @@ func (s *isa) gather(from operand.Mem, index vector) vector {
 
 // quarter adds v's groups of four lanes together.
 func (s *isa) quarter(v vector) vector {
+	if s.neon() {
+		return v
+	}
 	if s.wide() {
 		high := s.YMM()
 		s.VEXTRACTF32X8(operand.U8(1), v, high)
@@ -197,16 +200,18 @@ func (s *isa) returnSum(sums ...vector) {
 	for _, v := range sums[1:] {
 		s.VADDPS(v, sums[0], sums[0])
 	}
-	x, other := s.quarter(sums[0]), s.XMM()
-	s.VMOVHLPS(x, x, other)
-	s.VADDPS(other, x, x)
-	s.VMOVSHDUP(x, other)
-	s.VADDSS(other, x, x)
-	place, err := s.ReturnIndex(0).Resolve()
-	if err != nil {
-		panic(err)
+	x := s.quarter(sums[0])
+	if s.neon() {
+		s.VHADDPS(x, x, x)
+		s.VHADDPS(x, x, x)
+	} else {
+		other := s.XMM()
+		s.VMOVHLPS(x, x, other)
+		s.VADDPS(other, x, x)
+		s.VMOVSHDUP(x, other)
+		s.VADDSS(other, x, x)
 	}
-	s.VMOVSS(x, place.Addr)
+	s.VMOVSS(x, placeOf(s.ReturnIndex(0)))
 }
 
 func (s *isa) label() string {

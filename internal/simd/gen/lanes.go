@@ -8,9 +8,10 @@ import (
 
 // Predicates of VCMPPS.
 const (
-	whereLess   = 0x11
-	whereAtMost = 0x12
-	whereNumber = 0x07 // neither is NaN
+	whereLess    = 0x11
+	whereAtMost  = 0x12
+	whereAtLeast = 0x1d
+	whereNumber  = 0x07 // neither is NaN
 )
 
 // where compares a with b, and returns a function that picks yes in the lanes where the predicate holds.
@@ -35,6 +36,15 @@ func (s *isa) where(a vector, predicate uint8, b vector) func(yes, no vector) ve
 
 func (s *isa) laneNumbers() vector { return s.unary(s.VMOVUPS, s.count) }
 
+// permutation returns a function that picks, for each lane, the lane of v that index names.
+func (s *isa) permutation(index vector) func(v vector) vector {
+	if s.neon() { // which numbers bytes: lane k is bytes 4k to 4k+3
+		bytes := s.binary(s.VPADDD, s.binary(s.VPMULLD, index, s.literalBits(0x04040404)), s.literalBits(0x03020100))
+		return func(v vector) vector { return s.binary(s.native("pickBytes"), bytes, v) }
+	}
+	return func(v vector) vector { return s.binary(s.VPERMPS, index, v) }
+}
+
 // largestLane returns the largest lane of the vectors, in every lane.
 func (s *isa) largestLane(vectors []vector) vector {
 	best := vectors[0]
@@ -45,7 +55,7 @@ func (s *isa) largestLane(vectors []vector) vector {
 		r := s.GP64()
 		s.MOVQ(operand.U32(distance), r)
 		partners := s.binary(s.VXORPS, s.spread(r), s.count)
-		best = s.max(best, s.binary(s.VPERMPS, partners, best))
+		best = s.max(best, s.permutation(partners)(best))
 	}
 	return best
 }

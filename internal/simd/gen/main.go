@@ -1,4 +1,4 @@
-// Command gen writes the AVX2 and AVX-512 forms of package simd's loops into the
+// Command gen writes the AVX2, AVX-512 and NEON forms of package simd's loops into the
 // folder that it is given. It is a module of its own so that users of Kinema do not depend on avo.
 package main
 
@@ -33,8 +33,12 @@ func main() {
 		names = slices.Sorted(maps.Keys(topics))
 	}
 	for _, name := range names {
-		for _, s := range []*isa{{name: "avx2", lanes: 8}, {name: "avx512", lanes: 16}} {
-			if err := generate(s, topics[name], filepath.Join(os.Args[1], name+"_"+s.name+"_amd64")); err != nil {
+		for _, s := range []*isa{
+			{name: "avx2", arch: "amd64", lanes: 8, registers: 16},
+			{name: "avx512", arch: "amd64", lanes: 16, registers: 32},
+			{name: "neon", arch: "arm64", lanes: neonLanes, registers: 32},
+		} {
+			if err := generate(s, topics[name], filepath.Join(os.Args[1], name+"_"+s.name+"_"+s.arch)); err != nil {
 				log.Fatalf("%s, %s: %v", name, s.name, err)
 			}
 		}
@@ -58,12 +62,17 @@ func generate(s *isa, loops []func(*isa), base string) error {
 	if err := pass.Compile.Execute(file); err != nil {
 		return err
 	}
+	if s.neon() {
+		if err := pass.FunctionPass(translate).Execute(file); err != nil {
+			return err
+		}
+	}
 	config := printer.Config{Name: "internal/simd/gen", Pkg: "simd"}
 	assembly, err := printer.NewGoAsm(config).Print(file)
 	if err != nil {
 		return err
 	}
-	if !s.wide() && beyondAVX2.Match(assembly) {
+	if s.registers == 16 && beyondAVX2.Match(assembly) {
 		return errors.New("a loop needs more than 16 vector registers")
 	}
 	stubs, err := printer.NewStubs(config).Print(file)

@@ -7,14 +7,13 @@ func init() { topic("product", product, leaders) }
 const (
 	// panel is as in ../product.go.
 	panel = 64
-	// productRows is how many rows a tile takes. With a quarter as many vectors of columns
-	// as a vector has lanes, its sums fill three quarters of the registers.
+	// productRows is how many rows a tile takes. Its sums fill three quarters of the registers.
 	productRows = 6
 )
 
 func product(s *isa) {
 	s.begin("product", "func(dst, src, weights []float32, rows, inputs, dstStride, srcStride int)")
-	vectors, first, top := s.lanes/4, s.counter(), s.label()
+	vectors, first, top := s.tileSide(), s.counter(), s.label()
 	// row points to a row of the tile. A tile that overhangs repeats the last row.
 	row := func(array, stride string, r int) integer {
 		at, last := s.offset(first, r), s.offset(s.number("rows"), -1)
@@ -49,9 +48,9 @@ func product(s *isa) {
 			s.ADDQ(operand.U32(4*panel), weights)
 			line := load()
 			for r := range sums {
-				x := s.broadcast(operand.Mem{Base: src[r], Index: input, Scale: 4})
+				add := s.factor(operand.Mem{Base: src[r], Index: input, Scale: 4})
 				for v, w := range line {
-					s.fma(sums[r][v], x, w)
+					add(sums[r][v], w)
 				}
 			}
 			s.INCQ(input)
@@ -70,10 +69,7 @@ func product(s *isa) {
 }
 
 func leaders(s *isa) {
-	const (
-		minusInfinity = 0xff800000
-		atLeast       = 0x1d // the comparison GE_OQ
-	)
+	const minusInfinity = 0xff800000
 	s.begin("leaders", "func(marks []uint64, x []float32, margin float32) float32")
 	x, n, marks, lowest := s.base("x"), s.length("x"), s.base("marks"), s.GP64()
 	s.MOVQ(operand.U64(minusInfinity), lowest)
@@ -92,25 +88,53 @@ func leaders(s *isa) {
 	panels(func(c chunk) { s.VMAXPS(bests[c.nth], c.load(x), bests[c.nth]) })
 	best := s.largestLane(bests)
 	bar := s.sub(best, s.scalar("margin"))
-	panels(func(c chunk) {
+	mark := s.marker(marks, bar)
+	panels(func(c chunk) { mark(c, c.load(x)) })
+	s.VMOVSS(best.AsX(), placeOf(s.ReturnIndex(0)))
+	s.end()
+}
+
+// marker returns a function that takes a panel's chunks in order, and appends to marks a bit for each lane: whether it reaches bar.
+func (s *isa) marker(marks integer, bar vector) func(chunk, vector) {
+	if s.neon() {
+		return s.neonMarker(marks, bar)
+	}
+	return func(_ chunk, v vector) {
 		bits := s.GP32()
 		if s.wide() {
 			mask := s.K()
-			s.VCMPPS(operand.U8(atLeast), bar, c.load(x), mask)
+			s.VCMPPS(operand.U8(whereAtLeast), bar, v, mask)
 			s.KMOVW(mask, bits)
 			s.MOVW(bits.As16(), operand.Mem{Base: marks})
 		} else {
 			mask := s.vec()
-			s.VCMPPS(operand.U8(atLeast), bar, c.load(x), mask)
+			s.VCMPPS(operand.U8(whereAtLeast), bar, v, mask)
 			s.VMOVMSKPS(mask, bits)
 			s.MOVB(bits.As8(), operand.Mem{Base: marks})
 		}
 		s.ADDQ(operand.U8(s.lanes/8), marks)
-	})
-	place, err := s.ReturnIndex(0).Resolve()
-	if err != nil {
-		panic(err)
 	}
-	s.VMOVSS(best.AsX(), place.Addr)
-	s.end()
+}
+
+// neonMarker has no instruction that collects a bit from each lane. It shifts the masks of eight
+// chunks into one vector, four bits each, keeps bit k of every four in lane k, and adds the lanes.
+func (s *isa) neonMarker(marks integer, bar vector) func(chunk, vector) {
+	const chunksInWord = 32 / neonLanes
+	own := s.binary(s.VPSLLVD, s.literalBits(0x11111111), s.count)
+	var earlier vector
+	return func(c chunk, v vector) {
+		masks := s.vec()
+		s.VCMPPS(operand.U8(whereAtLeast), bar, v, masks)
+		if c.nth%chunksInWord > 0 {
+			s.updating("VSRI.S4")(operand.U8(neonLanes), earlier, masks)
+		}
+		earlier = masks
+		if (c.nth+1)%chunksInWord == 0 {
+			word := s.binary(s.VANDPS, masks, own)
+			s.VPHADDD(word, word, word)
+			s.VPHADDD(word, word, word)
+			s.VMOVSS(word, operand.Mem{Base: marks})
+			s.ADDQ(operand.U8(4), marks)
+		}
+	}
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"math"
 
-	"github.com/mmcloughlin/avo/gotypes"
 	"github.com/mmcloughlin/avo/operand"
 )
 
@@ -11,15 +10,6 @@ func init() { topic("smo", smoStep, smoPartner, addFourRows) }
 
 // leastCurvature repeats the constant of package simd.
 const leastCurvature = 1e-12
-
-// placeOf returns the address of a parameter or result.
-func placeOf(c gotypes.Component) operand.Mem {
-	place, err := c.Resolve()
-	if err != nil {
-		panic(err)
-	}
-	return place.Addr
-}
 
 // contest follows the first largest score in each lane. It holds
 // indices as negative float32s, so that the first is also the largest.
@@ -87,7 +77,7 @@ func addFourRows(s *isa) {
 	rows := s.rowPointers("rows", index, 4)
 	weights := make([]vector, len(rows))
 	for r := range rows {
-		weights[r] = s.unary(s.VBROADCASTSD, placeOf(s.Param("weights").Index(r)))
+		weights[r] = s.broadcastDouble(placeOf(s.Param("weights").Index(r)))
 	}
 	s.steps(index, s.length("dst"), s.lanes/2, func() {
 		at := operand.Mem{Base: dst, Index: index, Scale: 8}

@@ -28,6 +28,8 @@ func (c chunk) load(array integer) vector {
 		c.s.VMOVUPS(c.address(array), v)
 	case c.s.wide():
 		c.s.VMOVUPS_Z(c.address(array), c.mask, v)
+	case c.s.neon():
+		c.s.native("loadFirst")(c.address(array), c.mask, v)
 	default:
 		c.s.VMASKMOVPS(c.address(array), c.mask, v)
 	}
@@ -40,13 +42,18 @@ func (c chunk) store(array integer, v vector) {
 		c.s.VMOVUPS(v, c.address(array))
 	case c.s.wide():
 		c.s.VMOVUPS(v, c.mask, c.address(array))
+	case c.s.neon():
+		c.s.native("storeFirst")(v, c.mask, c.address(array))
 	default:
 		c.s.VMASKMOVPS(v, c.mask, c.address(array))
 	}
 }
 
-// firstLanes returns a mask of the first n lanes.
+// firstLanes returns a mask of the first n lanes. NEON has none, and takes n itself.
 func (s *isa) firstLanes(n integer) reg.Register {
+	if s.neon() {
+		return n
+	}
 	if !s.wide() {
 		mask := s.spread(n)
 		s.VPCMPGTD(s.count, mask, mask)

@@ -12,6 +12,9 @@ web.submit.enable: false
 taskmanager.numberOfTaskSlots: 2
 taskmanager.load-balance.mode: SLOTS
 heartbeat.interval: 2s
+# A busy machine can take more than the usual ten seconds to start a server.
+pekko.ask.timeout: 2min
+pekko.lookup.timeout: 2min
 
 # Flink's own start-up scripts would work these out from a total. Only descriptors pass through Flink.
 taskmanager.cpu.cores: 1

@@ -58,7 +58,7 @@ func (s *Summary) write(ctx context.Context, folder string, old []string) error 
 	for i, c := range s.Clusters {
 		var strips []strip
 		for _, e := range c.Examples {
-			strips = append(strips, strip{fmt.Sprintf("%s: %s at %.2f s", e.Label, e.Path, e.Start), e.frames})
+			strips = append(strips, strip{fmt.Sprintf("%s, %.2f s into %s", e.Label, e.Start, files.Base(e.row.Path)), e.frames})
 		}
 		if err := writeFilmstrips(ctx, files.Join(folder, c.Filmstrip), strips); err != nil {
 			return err

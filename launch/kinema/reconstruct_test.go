@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -10,13 +12,18 @@ import (
 
 func TestReconstructAndSummarize(t *testing.T) {
 	t.Chdir(t.TempDir())
-	if _, err := synth.WriteSet(t.Context(), "d", 2, 1); err != nil {
-		t.Fatal(err)
+	for _, action := range []string{"walk", "wave"} {
+		for person := range 3 {
+			clip, path := synth.Clip{Action: action, Person: person, Seconds: 1.2}, fmt.Sprintf("d/%s/person%d.mp4", action, person)
+			if err := errors.Join(os.MkdirAll("d/"+action, 0o700), clip.Save(t.Context(), path)); err != nil {
+				t.Fatal(err)
+			}
+		}
 	}
-	kinema(t, "train d/clips.csv --method svm --encoding words --distance l1 --out run -q", exitDone)
+	kinema(t, "train d --method svm --encoding words --distance l1 --out run -q", exitDone)
 	for call, want := range map[string]string{
 		"reconstruct run d/wave/person2.mp4 --end 1 --out r.mp4":                    "Rebuilt 25 frames from ",
-		"summarize run/model.kinema --class walk --class wave --clusters 2 --out s": "; in all 21 wave\n",
+		"summarize run/model.kinema --class walk --class wave --clusters 2 --out s": "; in all 33 wave\n",
 	} {
 		if out := kinema(t, call, exitDone); !strings.Contains(out, want) {
 			t.Errorf("%s: %q is not in\n%s", call, want, out)

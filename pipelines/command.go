@@ -34,7 +34,12 @@ func (d Data) arguments() []string {
 	if strings.HasPrefix(location, "-") {
 		location = "./" + location
 	}
-	return slices.Concat([]string{location}, flag("group-pattern", d.GroupPattern), flag("boxes", d.Boxes))
+	words := slices.Concat([]string{location}, flag("columns", d.Columns), flag("video-root", d.VideoRoot), flag("classes", d.ClassFile),
+		flag("sheet", d.Sheet), flag("subject", d.Subject), flag("group-pattern", d.GroupPattern), flag("boxes", d.Boxes))
+	if d.Complete {
+		words = append(words, "--complete")
+	}
+	return words
 }
 
 // flag returns nothing for an empty value.

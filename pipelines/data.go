@@ -14,9 +14,9 @@ import (
 
 // Data names labelled clips, images or vectors.
 type Data struct {
-	// Location is a folder of class folders, a CSV manifest or a feature table.
+	// Location is a feature table, or anything that [dataset.Load] reads.
 	Location string
-	// Options say how clips and images are grouped.
+	// Options say how the labels of clips and images are read.
 	dataset.Options
 	// Boxes is a CSV file of figure boxes, for the part family. The tracker finds the figure in clips that it leaves out.
 	Boxes string
@@ -36,14 +36,11 @@ type source struct {
 
 // load reads data. If it is a table and like is not nil, it is brought to those columns.
 func (d *driver) load(location string, o dataset.Options, like *table.Columns) (s *source, err error) {
-	s = &source{input: model.Clips}
-	if table.Is(location) {
+	s = new(source)
+	if isTable(location, o) {
 		err = s.loadTable(location, like)
 	} else if s.Set, err = dataset.Load(location, o); err == nil {
-		images := count(s.Rows, func(r dataset.Row) bool { return video.IsImage(r.Path) })
-		if 2*images > len(s.Rows) {
-			s.input = model.Images
-		}
+		s.input = inputOf(s.Rows)
 	}
 	if err != nil {
 		return nil, err
@@ -52,6 +49,18 @@ func (d *driver) load(location string, o dataset.Options, like *table.Columns) (
 		d.Monitor.Warn(note)
 	}
 	return s, nil
+}
+
+func isTable(location string, o dataset.Options) bool {
+	return table.Is(location) && !dataset.Is(location, o)
+}
+
+// inputOf returns what most rows are.
+func inputOf(rows []dataset.Row) model.Input {
+	if images := count(rows, func(r dataset.Row) bool { return video.IsImage(r.Path) }); 2*images > len(rows) {
+		return model.Images
+	}
+	return model.Clips
 }
 
 func (s *source) loadTable(location string, like *table.Columns) (err error) {

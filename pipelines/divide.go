@@ -1,10 +1,12 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"example.com/kinema/features/audit"
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/table"
 	"example.com/kinema/model"
@@ -15,8 +17,8 @@ func (t *trainer) read(request Training) (err error) {
 	if t.data, err = t.load(request.Data.Location, request.Data.Options, nil); err != nil {
 		return err
 	}
-	if t.data.input == model.Rows && (request.Data.Boxes != "" || request.Data.GroupPattern != "" || t.settings.Mirror != nil) {
-		return fmt.Errorf("%s is a feature table, which takes no boxes, mirroring or group pattern; give its groups in a column", t.data.Source)
+	if t.data.input == model.Rows && (request.Data.Boxes != "" || request.Data.Options != dataset.Options{} || t.settings.Mirror != nil) {
+		return fmt.Errorf("%s is a feature table, which takes no boxes, mirroring, group pattern or other settings of clips; give its groups in a column", t.data.Source)
 	}
 	return nil
 }
@@ -37,6 +39,7 @@ func (t *trainer) divide(ctx context.Context, request Training) (err error) {
 	}
 	t.metrics.Grouping = t.data.Grouping
 	t.Monitor.Note(fmt.Sprintf("%d training and %d test %s, %d classes, grouped by %s", len(train), len(t.test), t.data.input, len(classes), t.data.Grouping))
+	t.count(train)
 
 	if t.data.input != model.Rows {
 		if t.boxes, err = t.loadBoxes(request.Data.Boxes, slices.Concat(train, t.test)); err != nil {
@@ -54,12 +57,39 @@ func (t *trainer) divide(ctx context.Context, request Training) (err error) {
 	return nil
 }
 
-// holdForEstimate sets some groups aside, if there are no test rows.
-func (t *trainer) holdForEstimate() {
-	if len(t.test) == 0 {
-		fit, held := dataset.HoldOut(t.fit, t.settings.Seed)
-		t.fit, t.held = t.shuffled(fit), t.shuffled(held)
+// count is the part of [Check] that opens no file and that loading has not done.
+func (t *trainer) count(train []dataset.Row) {
+	found := audit.Count(&dataset.Set{Rows: slices.Concat(train, asTest(t.test)), Grouping: t.data.Grouping})
+	for _, problem := range found.Problems {
+		t.Monitor.Warn(problem.Text)
 	}
+	if note := found.Lonely(); note != "" {
+		t.Monitor.Note(note)
+	}
+}
+
+// asTest marks rows that are tested although their own data does not say so.
+func asTest(rows []dataset.Row) []dataset.Row {
+	rows = slices.Clone(rows)
+	for i := range rows {
+		rows[i].Test = true
+	}
+	return rows
+}
+
+// holdForEstimate sets some groups aside, if there are no test rows. A single recording has none to spare, and is cut into stretches.
+func (t *trainer) holdForEstimate() {
+	if len(t.test) > 0 {
+		return
+	}
+	fit, held := dataset.HoldOut(t.fit, t.settings.Seed)
+	if len(held) == 0 {
+		if most, some := dataset.HoldOut(dataset.Stretches(t.fit), t.settings.Seed); len(some) > 0 {
+			fit, held, t.data.Grouping, t.metrics.Grouping = most, some, dataset.ByStretch, dataset.ByStretch
+			t.Monitor.Warn("there is only one recording, so the estimate is for other stretches of it; expect less on a new recording")
+		}
+	}
+	t.fit, t.held = t.shuffled(fit), t.shuffled(held)
 }
 
 func (t *trainer) shuffled(rows []dataset.Row) []dataset.Row {
@@ -101,45 +131,33 @@ func (t *trainer) replaceTest(request Training, train []dataset.Row) (err error)
 	return nil
 }
 
-// sift leaves out the training rows that cannot be opened, are of the wrong kind, or are copies of a test row.
-// Training rows that are copies of each other join one group.
+// sift leaves out the training rows that cannot be opened, are of the wrong kind, or are in a copy of a file that is
+// tested or labelled otherwise. Training rows in files that are copies of each other join one group.
 func (t *trainer) sift(ctx context.Context, train []dataset.Row) (kept []dataset.Row, err error) {
-	if err := t.identify(ctx, slices.Concat(train, t.test)); err != nil {
+	rows := slices.Concat(train, asTest(t.test))
+	wholes := slices.DeleteFunc(slices.Clone(rows), func(r dataset.Row) bool { return r.Range == dataset.Range{} })
+	for i := range wholes {
+		wholes[i].Range = dataset.Range{}
+	}
+	if err := t.identify(ctx, slices.Concat(rows, wholes)); err != nil {
 		return nil, err
 	}
-	tested := map[string]string{}
-	for _, row := range t.test {
-		tested[t.identity(row).Key] = row.Name
-	}
-	groupOf, joined := map[string]string{}, map[string]string{}
-	leader := func(group string) string {
-		for joined[group] != "" {
-			group = joined[group]
-		}
-		return group
-	}
+	content := func(path string) string { return t.identity(dataset.Row{Path: path}).Key }
+	copies := dataset.Copies(rows, content)
 	var bad []Skipped
-	for _, row := range train {
-		c := clip{row, t.identity(row)}
-		if err := t.data.input.Accepts(c.Path); err != nil && c.Fault == "" {
-			c.Fault = err.Error()
-		} else if name, copied := tested[c.Key]; copied && c.Fault == "" {
-			c.Fault = "it is a copy of the test row " + name
+	for i, row := range train {
+		fault := t.identity(row).Fault
+		if err := t.data.input.Accepts(row.Path); err != nil && fault == "" {
+			fault = err.Error()
 		}
-		if c.Fault != "" {
-			bad = append(bad, skipped(c.Row, c.Fault))
-			continue
+		if fault = cmp.Or(fault, copies[i]); fault != "" {
+			bad = append(bad, skipped(row, fault))
+		} else {
+			kept = append(kept, row)
 		}
-		if other, copied := groupOf[c.Key]; copied && leader(other) != leader(c.Group) {
-			a, b := leader(other), leader(c.Group)
-			joined[max(a, b)] = min(a, b)
-		}
-		groupOf[c.Key], kept = c.Group, append(kept, c.Row)
 	}
 	t.leaveOut(bad)
-	for i := range kept {
-		kept[i].Group = leader(kept[i].Group)
-	}
+	dataset.JoinCopies(kept, content)
 	return kept, nil
 }
 

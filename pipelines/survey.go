@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,6 @@ import (
 	"time"
 
 	"example.com/kinema/features/dataset"
-	"example.com/kinema/features/table"
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/store"
 )
@@ -18,7 +18,7 @@ import (
 type survey struct {
 	// asked stands for the settings and the rows, and boxes for what the boxes file holds.
 	asked, boxes store.Key
-	// lists are the files that describe the data: a manifest or table, and boxes.
+	// lists are the files that describe the data: labels or a table, class names, and boxes.
 	lists []string
 	// stamps has the lists, and every clip that is not known to be changing.
 	stamps map[string]stamp
@@ -34,8 +34,18 @@ type stamp struct {
 
 func takeSurvey(ctx context.Context, request Retraining) (_ *survey, err error) {
 	s, data := new(survey), request.Data
-	if info, err := files.Stat(ctx, data.Location); err == nil && !info.Folder {
-		s.lists = append(s.lists, data.Location)
+	var rows []dataset.Row
+	if isTable(data.Location, data.Options) {
+		s.lists = []string{data.Location}
+	} else {
+		set, err := dataset.Read(data.Location, data.Options)
+		if err == nil {
+			err = cmp.Or(set.Faults...)
+		}
+		if err != nil {
+			return nil, err
+		}
+		rows, s.lists = set.Rows, set.Lists
 	}
 	if data.Boxes != "" {
 		text, err := files.Read(ctx, data.Boxes)
@@ -44,17 +54,9 @@ func takeSurvey(ctx context.Context, request Retraining) (_ *survey, err error) 
 		}
 		s.lists, s.boxes = append(s.lists, data.Boxes), store.KeyOf("boxes", text)
 	}
-	// The lists are stamped before they are read, so that no change to them can be missed.
+	// A change between reading and stamping is not missed: the next survey is asked for other rows or boxes.
 	if s.stamps, err = stampAll(ctx, s.lists); err != nil {
 		return nil, err
-	}
-	var rows []dataset.Row
-	if !table.Is(data.Location) {
-		set, err := dataset.Load(data.Location, data.Options)
-		if err != nil {
-			return nil, err
-		}
-		rows = set.Rows
 	}
 	paths := make([]string, len(rows))
 	for i, row := range rows {
@@ -62,7 +64,7 @@ func takeSurvey(ctx context.Context, request Retraining) (_ *survey, err error) 
 	}
 	clips, err := stampAll(ctx, paths)
 	maps.Copy(s.stamps, clips)
-	s.asked = store.KeyOf("asked", request.Settings, rows)
+	s.asked = store.KeyOf("asked", request.Settings, data.Options, rows)
 	return s, err
 }
 

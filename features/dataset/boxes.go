@@ -1,18 +1,44 @@
 package dataset
 
-import "example.com/kinema/features/plane"
+import (
+	"cmp"
+
+	"example.com/kinema/features/plane"
+	"example.com/kinema/internal/files"
+)
 
 // Boxes says where the figure is: by a clip's absolute path, as in Row.Path,
 // then by the frame's index from 0. Boxes are in the clip's own pixels.
 type Boxes map[string]map[int]plane.Rect
 
-var boxColumns = []string{"path", "frame", "x", "y", "width", "height"}
+var boxesForm = form{required: []string{"path", "frame", "x", "y", "width", "height"}}
 
 // LoadBoxes reads a CSV file with the columns path, frame, x, y, width and
 // height. Paths are relative to the file, and x and y are the top left corner.
 // A frame with no row, or with those four cells empty, has no box.
 func LoadBoxes(location string) (Boxes, error) {
-	return readTable(location, boxColumns, nil, (*table).boxes)
+	dir, err := absolute(files.Dir(location))
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(location)
+	if err != nil {
+		return nil, err
+	}
+	return parseBoxes(location, text, newLocator(dir))
+}
+
+func parseBoxes(location string, text []byte, clips *locator) (Boxes, error) {
+	top, err := readTop(location, text)
+	if err != nil {
+		return nil, err
+	}
+	h, found := findHeader(top, nil, boxesForm)
+	if !found {
+		return nil, noHeader(location, top, nil, boxesForm)
+	}
+	boxes, err := h.open(top, clips).boxes()
+	return boxes, cmp.Or(clips.err, err)
 }
 
 func (t *table) boxes() (Boxes, error) {
@@ -36,7 +62,7 @@ func (t *table) boxes() (Boxes, error) {
 		}
 		boxes[path][frame] = box
 	}
-	if err := t.Finish(); err != nil {
+	if err := cmp.Or(t.finish()...); err != nil {
 		return nil, err
 	}
 	return boxes, nil

@@ -1,16 +1,16 @@
-// Package dataset reads what a user has labelled: a folder of class folders or
-// a CSV manifest, and figure boxes. It keeps related clips in groups, so that no
+// Package dataset reads what a user has labelled: class folders, manifests, workbooks, BORIS exports,
+// lists, per-frame tables and figure boxes. It keeps related clips in groups, so that no
 // score is taken on a group that was trained on.
 //
-// It opens no clip. One that is missing or broken keeps its row, to be reported
-// when it is read, so that it neither stops the others nor drops out of a score.
+// It opens a clip only if the labels cannot be understood without its length. One that is missing or broken
+// keeps its row, to be reported when it is read, so that it neither stops the others nor drops out of a score.
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
-	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
 )
 
@@ -29,8 +29,8 @@ type Row struct {
 	Line  int // The manifest's line, from 1; 0 in a folder.
 }
 
-// place says where the user finds the row.
-func (r Row) place() string {
+// Place says where the user finds the row.
+func (r Row) Place() string {
 	if r.Line > 0 && r.Path != "" {
 		return fmt.Sprintf("line %d (%s)", r.Line, r.Name)
 	}
@@ -44,59 +44,25 @@ type Set struct {
 	Grouping string   // Where the groups came from. It completes "grouped by".
 	HasSplit bool     // Whether the data says which rows are for training and which for testing.
 	Notes    []string // What Load left out, such as an unknown column. Show them to the user.
+	Lists    []string // The files that the labels were read from.
+	Faults   []error  // What is wrong with the labels. Load returns the first as its error.
+}
+
+func (s *Set) note(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
 
 // ByFile is the Grouping of data that names no groups.
 const ByFile = "source file"
 
-// Options are the settings of Load.
-type Options struct {
-	// GroupPattern is a regular expression that finds a row's group in its Name,
-	// written with forward slashes: the first capture, or else the whole match.
-	// Every name must match. Empty means the manifest's group column, or else
-	// one group for each file.
-	GroupPattern string
-}
-
-// Load reads a CSV manifest or a folder, at a path or gs:// location. A folder holds
-// one folder for each class, either directly or within "train" and "test".
-func Load(location string, o Options) (*Set, error) {
-	info, err := files.Stat(files.Background, location)
-	if err != nil {
-		return nil, sheet.Worded(err)
-	}
-	read := readManifest
-	if info.Folder {
-		read = readFolder
-	}
-	set, err := read(location)
-	if err != nil {
-		return nil, err
-	}
-	if err := set.complete(o); err != nil {
-		return nil, fmt.Errorf("%s: %w", location, err)
-	}
-	return set, nil
-}
-
-// complete does what is the same for folders and manifests.
-func (s *Set) complete(o Options) error {
-	if err := s.assignGroups(o.GroupPattern); err != nil {
-		return err
-	}
-	return Settle(s.Rows)
-}
-
 // Settle does for rows from elsewhere what Load does for its own. It joins groups
 // whose names differ only by slips of typing, and refuses labels that differ
 // so, and test rows that are not disjoint from the training rows.
-func Settle(rows []Row) error {
-	if err := checkLabels(rows); err != nil {
-		return err
-	}
-	joinGroups(rows)
-	train, test := partition(rows, func(r Row) bool { return r.Test })
-	return CheckDisjoint(train, test)
+func Settle(rows []Row) error { return cmp.Or(settle(rows)...) }
+
+func settle(rows []Row) []error {
+	joinSpellings(rows)
+	return append(labelFaults(rows), leaks(partition(rows, func(r Row) bool { return r.Test }))...)
 }
 
 // Split returns the training rows and the test rows, each in the set's order.
@@ -125,27 +91,24 @@ func Classes(rows []Row) []string {
 	return slices.Compact(labels)
 }
 
-// checkLabels refuses two spellings of one label, and two labels for one example.
-func checkLabels(rows []Row) error {
-	type example struct {
-		file string
-		part Range
-	}
-	bySpelling, byExample, fold := map[string]Row{}, map[example]Row{}, remembered(sheet.Folded)
+// labelFaults finds each second spelling of a label, and each second label of a whole clip.
+func labelFaults(rows []Row) (faults []error) {
+	bySpelling, byFile, seen := map[string]Row{}, map[string]Row{}, map[string]bool{}
+	fold := remembered(sheet.Folded)
 	for _, row := range rows {
-		if first := firstWith(bySpelling, fold(row.Label), row); first.Label != row.Label {
-			return fmt.Errorf("%s: the label %q differs only in case, spacing or a full stop from %q at %s; spell them alike, or rename one",
-				row.place(), row.Label, first.Label, first.place())
+		if first := firstWith(bySpelling, fold(row.Label), row); first.Label != row.Label && !seen[row.Label] {
+			faults = append(faults, fmt.Errorf("%s: the label %q differs only in case, spacing or a full stop from %q at %s; spell them alike, or rename one",
+				row.Place(), row.Label, first.Label, first.Place()))
 		}
-		if row.Path == "" {
+		if seen[row.Label] = true; row.Path == "" || row.Range != (Range{}) {
 			continue
 		}
-		if first := firstWith(byExample, example{realPath(row.Path), row.Range}, row); first.Label != row.Label {
-			return fmt.Errorf("%s: labelled %q, but the same clip and range is labelled %q at %s",
-				row.place(), row.Label, first.Label, first.place())
+		if first := firstWith(byFile, realPath(row.Path), row); first.Label != row.Label {
+			faults = append(faults, fmt.Errorf("%s: labelled %q, but the same clip and range is labelled %q at %s; if they are parts of it, name the start and end columns",
+				row.Place(), row.Label, first.Label, first.Place()))
 		}
 	}
-	return nil
+	return faults
 }
 
 // firstWith returns the first row that was seen with this key, which may be row itself.

@@ -27,22 +27,45 @@ const (
 	besideClips    = "an image beside clips"
 )
 
-func readFolder(location string) (*Set, error) {
+// folder reads class folders or, in a folder without them, the files of labels.
+func (r *reader) folder(location string) error {
 	root, err := absolute(location)
 	if err != nil {
-		return nil, sheet.Worded(err)
+		return sheet.Worded(err)
 	}
 	top, err := walk(root)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r := folderReader{root, &Set{Source: location, HasSplit: holdsSplits(top)}, map[string][]string{}}
+	if found, err := r.classLists(top); found || err != nil {
+		return err
+	}
+	tables := slices.DeleteFunc(slices.Clone(top.others), func(path string) bool { return !isTableName(path) })
+	if len(tables) == 0 || len(top.folders) > 0 && r.VideoRoot == "" {
+		return folderReader{root, r.set, map[string][]string{}}.read(top)
+	}
+	for _, table := range tables {
+		if err := r.file(files.Join(location, files.Base(table))); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isTableName leaves out the lock file of a workbook that is open.
+func isTableName(path string) bool {
+	return (isWorkbook(path) || hasExtension(path, ".csv", ".tsv")) && !strings.HasPrefix(files.Base(path), "~$")
+}
+
+func (r folderReader) read(top *folder) error {
+	location := r.set.Source
+	r.set.HasSplit = holdsSplits(top)
 	r.noteOutsideClasses(top)
 	if r.set.HasSplit {
 		for _, split := range top.folders {
 			test, ok := sheet.SplitNamed(split.name())
 			if !ok {
-				return nil, fmt.Errorf("%s: the folder %q is neither train nor test; move it, or list the clips in a manifest",
+				return fmt.Errorf("%s: the folder %q is neither train nor test; move it, or list the clips in a manifest",
 					location, split.name())
 			}
 			r.noteOutsideClasses(split)
@@ -52,11 +75,11 @@ func readFolder(location string) (*Set, error) {
 		r.addClasses(top, false)
 	}
 	if len(r.set.Rows) == 0 {
-		return nil, fmt.Errorf("%s: no class folders with clips; expected one folder for each class, as in %s",
+		return fmt.Errorf("%s: no class folders with clips; expected one folder for each class, as in %s",
 			location, files.Join(location, "walk", "clip1.mp4"))
 	}
 	r.set.Notes = r.notes()
-	return r.set, nil
+	return nil
 }
 
 // holdsSplits tells train and test folders from a class that is called "train".

@@ -12,26 +12,49 @@ import (
 	"example.com/kinema/internal/sheet"
 )
 
-// assignGroups gives every row its group: from the pattern, or else as the
-// manifest's column did, or else its file.
+// assignGroups gives every row its group: from the pattern, or else as it was read, or else its file.
 func (s *Set) assignGroups(pattern string) error {
-	switch {
-	case pattern != "":
-		s.Grouping = "the pattern " + pattern
-		return groupByPattern(s.Rows, pattern)
-	case s.Rows[0].Group != "":
-		s.Grouping = "the group column"
-	default:
+	if s.Grouping == "" {
 		s.Grouping = ByFile
-		for i := range s.Rows {
-			s.Rows[i].Group = realPath(s.Rows[i].Path)
+		file := remembered(realPath)
+		for i, row := range s.Rows {
+			s.Rows[i].Group = cmp.Or(row.Group, file(row.Path))
 		}
+		joinGroups(s.Rows, func(i int) string { return file(s.Rows[i].Path) }) // It may be in several playlists.
 	}
-	return nil
+	if pattern == "" {
+		return nil
+	}
+	s.Grouping = "the pattern " + pattern
+	return groupByPattern(s.Rows, pattern)
 }
 
-// joinGroups makes "Ann" and "ann" one group: joining too much is safe, and parting them leaks.
-func joinGroups(rows []Row) {
+// joinGroups makes one group of those whose rows have something in common: the same key, unless that is empty.
+func joinGroups(rows []Row, key func(i int) string) {
+	groupOf, joined := map[string]string{}, map[string]string{}
+	var leader func(group string) string
+	leader = func(group string) string {
+		if joined[group] == "" {
+			return group
+		}
+		joined[group] = leader(joined[group])
+		return joined[group]
+	}
+	for i, row := range rows {
+		k := key(i)
+		if other, shared := groupOf[k]; shared && k != "" && leader(other) != leader(row.Group) {
+			a, b := leader(other), leader(row.Group)
+			joined[max(a, b)] = min(a, b)
+		}
+		groupOf[k] = row.Group
+	}
+	for i := range rows {
+		rows[i].Group = leader(rows[i].Group)
+	}
+}
+
+// joinSpellings makes "Ann" and "ann" one group: joining too much is safe, and parting them leaks.
+func joinSpellings(rows []Row) {
 	keys, spelling := make([]string, len(rows)), map[string]string{}
 	for i, row := range rows {
 		keys[i] = groupKey(row)
@@ -51,7 +74,7 @@ func groupByPattern(rows []Row, pattern string) error {
 	for i, row := range rows {
 		match := finder.FindStringSubmatch(portable(row.Name))
 		if match == nil || match[capture] == "" {
-			return fmt.Errorf("%s: the group pattern %s finds no group in this name", row.place(), pattern)
+			return fmt.Errorf("%s: the group pattern %s finds no group in this name", row.Place(), pattern)
 		}
 		rows[i].Group = match[capture]
 	}
@@ -60,11 +83,14 @@ func groupByPattern(rows []Row, pattern string) error {
 
 // CheckDisjoint returns an error if a score on the test rows would be inflated:
 // if they share a group with the training rows, or any stretch of one file.
-func CheckDisjoint(train, test []Row) error {
+func CheckDisjoint(train, test []Row) error { return cmp.Or(leaks(train, test)...) }
+
+// leaks returns a fault for each group of test rows that has one.
+func leaks(train, test []Row) (faults []error) {
 	if len(test) == 0 {
 		return nil
 	}
-	byGroup, byFile := map[string]Row{}, map[string][]Row{}
+	byGroup, byFile, reported := map[string]Row{}, map[string][]Row{}, map[string]bool{}
 	for _, row := range train {
 		firstWith(byGroup, groupKey(row), row)
 		if file := realPath(row.Path); file != "" {
@@ -72,22 +98,26 @@ func CheckDisjoint(train, test []Row) error {
 		}
 	}
 	for _, row := range test {
-		file := realPath(row.Path)
-		for _, other := range byFile[file] {
-			if row.Range.mayOverlap(other.Range) {
-				return fmt.Errorf("test row %s may share frames with training row %s", row.place(), other.place())
-			}
+		file, key := realPath(row.Path), groupKey(row)
+		if reported[key] {
+			continue
 		}
-		other, shared := byGroup[groupKey(row)]
-		if shared && file != "" && row.Group == file {
-			return fmt.Errorf("test row %s and training row %s come from one file; if they are independent, say so in a group column",
-				row.place(), other.place())
+		var fault error
+		sharer := slices.IndexFunc(byFile[file], func(other Row) bool { return row.Range.mayOverlap(other.Range) })
+		switch other, shared := byGroup[key]; {
+		case sharer >= 0:
+			fault = fmt.Errorf("test row %s may share frames with training row %s", row.Place(), byFile[file][sharer].Place())
+		case shared && file != "" && row.Group == file:
+			fault = fmt.Errorf("test row %s and training row %s come from one file; if they are independent, say so in a group column",
+				row.Place(), other.Place())
+		case shared && row.Group != "":
+			fault = fmt.Errorf("the group %q has both test row %s and training row %s", row.Group, row.Place(), other.Place())
+		default:
+			continue
 		}
-		if shared && row.Group != "" {
-			return fmt.Errorf("the group %q has both test row %s and training row %s", row.Group, row.place(), other.place())
-		}
+		faults, reported[key] = append(faults, fault), true
 	}
-	return nil
+	return faults
 }
 
 // groupKey is equal for rows of one group, however its name was typed.

@@ -1,44 +1,49 @@
 package dataset
 
 import (
-	"fmt"
+	"math"
+	"slices"
 
 	"golang.org/x/text/unicode/norm"
 
 	"example.com/kinema/internal/sheet"
 )
 
-var (
-	manifestColumns         = []string{"path", "label"}
-	optionalManifestColumns = []string{"group", "split", "start", "end", "start_frame", "end_frame"}
-)
+// likelyEnds are headings that people give to a range's end or length.
+var likelyEnds = []string{"stop", "finish", "offset", "to", "until", "endtime", "stoptime", "end(s)", "stop(s)", "stopframe", "duration"}
 
-func readManifest(location string) (*Set, error) {
-	return readTable(location, manifestColumns, optionalManifestColumns, (*table).manifest)
-}
-
-func (t *table) manifest() (*Set, error) {
-	set := &Set{Source: t.Location}
-	groups, splits := sheet.AllOrNone{Column: "group"}, sheet.AllOrNone{Column: "split"}
-	for t.next() {
-		row := Row{Line: t.Line}
-		row.Name, row.Path = t.clip()
-		row.Label = norm.NFC.String(t.required("label"))
-		row.Group = norm.NFC.String(groups.Read(t.Reader, t.place("group")))
-		row.Test, set.HasSplit = splits.Split(t.Reader, t.place("split"))
-		row.Range = t.clipRange()
-		if set.Rows = append(set.Rows, row); len(set.Rows) > maxRows {
-			t.Fail("a manifest may have at most %d rows", maxRows)
+// manifest reads a table with a row for each clip or range.
+func (r *reader) manifest(t *table) {
+	starts, ends := t.has("start") || t.has("start_frame"), t.has("end") || t.has("end_frame") || t.has("duration")
+	if t.has("frame") && !starts && !ends {
+		r.frameLabels(t)
+		return
+	}
+	delete(t.columns, "frame")
+	for _, i := range t.unknown() {
+		if starts && !ends && slices.Contains(likelyEnds, sheet.Heading(t.Header[i])) {
+			t.Fail("the header has a start and no end; say what %q is with --columns, as end, end_frame or duration", t.Header[i])
 		}
 	}
-	if err := t.Finish(); err != nil {
-		return nil, err
+	r.noteUnused(t, t.unknown()...)
+	for t.next() {
+		name, path := t.clip()
+		label := norm.NFC.String(t.required("label"))
+		row := t.row()
+		if row.Name, row.Path, row.Label, row.Range = name, path, label, t.clipRange(); t.sound() && !r.add(row) {
+			return
+		}
 	}
-	for _, column := range t.unknown {
-		set.Notes = append(set.Notes, fmt.Sprintf("%s: the column %q is not used", t.Location, column))
-	}
-	return set, nil
 }
+
+func (r *reader) noteUnused(t *table, columns ...int) {
+	for _, i := range columns {
+		r.set.note("%s: the column %q is not used", t.Location, t.Header[i])
+	}
+}
+
+// rounded returns seconds without the dust that sums of decimals leave.
+func rounded(seconds float64) float64 { return math.Round(seconds*1e6) / 1e6 }
 
 // clipRange returns the current row's range.
 func (t *table) clipRange() Range {
@@ -46,6 +51,12 @@ func (t *table) clipRange() Range {
 	r.Start, r.StartFrame, _ = t.bound("start", "start_frame")
 	var endColumn string
 	r.End, r.EndFrame, endColumn = t.bound("end", "end_frame")
+	if t.text("duration") != "" {
+		if endColumn != "" || r.StartFrame > 0 {
+			t.Fail("a duration goes with a start in seconds, and no end")
+		}
+		r.End, endColumn = rounded(r.Start+t.seconds("duration")), "duration"
+	}
 	endsAtZero := endColumn != "" && r.End == 0 && r.EndFrame == 0
 	if endsAtZero || r.Past(r.StartFrame, r.Start) {
 		t.Fail("%s %s is not after the start; leave it empty to read to the clip's end", endColumn, t.text(endColumn))

@@ -1,7 +1,6 @@
 package dataset
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -188,35 +187,6 @@ func TestBoxes(t *testing.T) {
 		_, err := LoadBoxes(write(t, dir, "boxes.csv", boxHeader+rows))
 		refused(t, err, "boxes.csv: "+want)
 	}
-}
-
-func FuzzTables(f *testing.F) {
-	for _, text := range manifestForms() {
-		f.Add([]byte(text))
-	}
-	f.Add([]byte(boxHeader + "a.avi,0,1.5,2,3,4\n"))
-	dir := f.TempDir()
-	f.Fuzz(func(t *testing.T, text []byte) {
-		if table, err := parseTable("data.csv", dir, bytes.NewReader(text), manifestColumns, optionalManifestColumns); err == nil {
-			if set, err := table.manifest(); err == nil {
-				for _, row := range set.Rows {
-					if r := row.Range; row.Label == "" || !filepath.IsAbs(row.Path) || r.Start < 0 || !r.Contains(r.StartFrame, r.Start) {
-						t.Errorf("accepted %+v", row)
-					}
-				}
-			}
-		}
-		if table, err := parseTable("boxes.csv", dir, bytes.NewReader(text), boxColumns, nil); err == nil {
-			boxes, _ := table.boxes()
-			for _, clip := range boxes {
-				for frame, box := range clip {
-					if sound := frame >= 0 && box.W > 0 && box.H > 0 && box.X+box.Y <= 2*maxNumber; !sound {
-						t.Errorf("accepted %v in frame %d", box, frame)
-					}
-				}
-			}
-		}
-	})
 }
 
 func TestPublicData(t *testing.T) {

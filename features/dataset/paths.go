@@ -1,12 +1,18 @@
 package dataset
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"example.com/kinema/features/video"
 	"example.com/kinema/internal/files"
 )
 
@@ -49,16 +55,25 @@ func realPath(path string) string {
 
 // locator finds the clips that a table names.
 type locator struct {
-	dir     string            // Absolute. Paths in the table are relative to it.
-	located map[string]string // The absolute location of each name seen.
-	listed  map[string]bool   // The folders of buckets that have been listed.
-	present map[string]bool   // What they hold.
-	err     error             // The first failure of storage.
+	dir     string                         // Absolute. Paths in the table are relative to it.
+	rooted  bool                           // The user has said that the clips are in dir, wherever they once were.
+	located map[string]string              // The absolute location of each name seen.
+	meant   map[string]string              // The first name that led to each location.
+	moved   []string                       // The names that were found only by their last parts.
+	listed  map[string]map[string][]string // What the folders that have been listed hold, by name without a video's extension.
+	present map[string]bool                // All of that, by location.
+	err     error                          // The first failure of storage.
 }
 
 func newLocator(dir string) *locator {
-	return &locator{dir: dir, located: map[string]string{}, listed: map[string]bool{}, present: map[string]bool{}}
+	return &locator{
+		dir: dir, located: map[string]string{}, meant: map[string]string{},
+		listed: map[string]map[string][]string{}, present: map[string]bool{},
+	}
 }
+
+// windowsRoot begins an absolute path on Windows: a drive or a server.
+var windowsRoot = regexp.MustCompile(`^([A-Za-z]:[\\/]|\\\\)`)
 
 // locate returns the absolute location of a clip. It looks for the clip only if its name could mean several.
 func (l *locator) locate(name string) (string, error) {
@@ -68,12 +83,85 @@ func (l *locator) locate(name string) (string, error) {
 	if err := files.Check(name); err != nil {
 		return "", err
 	}
+	path := l.asWritten(name)
+	if foreign := windowsRoot.MatchString(name) && !filepath.IsAbs(name); l.rooted || foreign {
+		if found := l.byTail(name); found != "" && found != path {
+			path, l.moved = found, append(l.moved, name)
+		}
+	}
+	first := cmp.Or(l.meant[path], name)
+	if !endsAlike(name, first) && l.asWritten(name) != l.asWritten(first) {
+		return "", fmt.Errorf("%s and %s would both be %s; keep their folders in %s", first, name, path, l.dir)
+	}
+	if l.located[name] = path; len(name) >= len(first) {
+		l.meant[path] = name
+	}
+	return path, l.err
+}
+
+// endsAlike reports whether one path is the other with folders before it.
+func endsAlike(a, b string) bool {
+	a, b = "/"+strings.ToLower(portable(a)), "/"+strings.ToLower(portable(b))
+	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
+}
+
+func (l *locator) asWritten(name string) string {
 	path := within(l.dir, name)
 	if (strings.Contains(name, `\`) || accented(name)) && !l.exists(path) {
-		path = l.asStored(within(l.dir, portable(name)))
+		return l.asStored(within(l.dir, portable(name)))
 	}
-	l.located[name] = path
-	return path, l.err
+	return path
+}
+
+// byTail returns what is in the folder under the longest ending of a path, if anything is.
+func (l *locator) byTail(name string) string {
+	parts := strings.FieldsFunc(portable(name), func(r rune) bool { return r == '/' })
+	for i := range parts {
+		if path := l.asWritten(strings.Join(parts[i:], "/")); l.exists(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// byStem returns the clip in a folder that has this name, with or without its extension. It is empty if there is none.
+func (l *locator) byStem(folder, stem string) (string, error) {
+	found := l.list(l.asWritten(folder))[portable(stem)]
+	if len(found) > 1 {
+		return "", fmt.Errorf("%s could be %s or %s; keep one", stem, found[0], found[1])
+	}
+	return cmp.Or(found...), l.err
+}
+
+// list lists a folder, once.
+func (l *locator) list(folder string) map[string][]string {
+	if l.listed[folder] != nil || l.err != nil {
+		return l.listed[folder]
+	}
+	children, err := files.List(files.Background, folder)
+	if errors.Is(err, files.ErrStorage) {
+		l.err = err
+	}
+	clips := map[string][]string{}
+	for _, child := range children {
+		name := portable(files.Base(child.Location))
+		if l.present[child.Location] = true; child.Folder || video.IsVideo(name) {
+			clips[name] = append(clips[name], child.Location)
+		}
+		if !child.Folder && video.IsVideo(name) {
+			clips[stemOf(name)] = append(clips[stemOf(name)], child.Location)
+		}
+	}
+	l.listed[folder] = clips
+	return clips
+}
+
+func stemOf(location string) string {
+	return strings.TrimSuffix(files.Base(location), filepath.Ext(location))
+}
+
+func hasExtension(location string, extensions ...string) bool {
+	return slices.Contains(extensions, strings.ToLower(filepath.Ext(location)))
 }
 
 func accented(name string) bool {
@@ -99,12 +187,6 @@ func (l *locator) exists(path string) bool {
 		_, err := os.Lstat(path)
 		return err == nil
 	}
-	if folder := files.Dir(path); !l.listed[folder] && l.err == nil {
-		children, err := files.List(files.Background, folder)
-		l.listed[folder], l.err = true, files.IgnoreAbsence(err)
-		for _, child := range children {
-			l.present[child.Location] = true
-		}
-	}
+	l.list(files.Dir(path))
 	return l.present[path]
 }

@@ -1,113 +1,98 @@
 package dataset
 
 import (
-	"cmp"
+	"bytes"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
+	"example.com/kinema/features/video"
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/sheet"
 )
 
-const maxTableBytes = 256 << 20 // About four million boxes, or forty hours of video.
+const (
+	maxTableBytes = 256 << 20 // About four million boxes, or forty hours of video.
+	maxFaults     = 100       // A file with more is wrong as a whole.
+)
 
-// table reads a CSV file of clips, whose columns are known by name.
+// readText returns a file that is within the limit.
+func readText(location string) ([]byte, error) {
+	text, err := files.With(files.Background, location, func(file files.File) (text []byte, err error) {
+		if file.Size() <= maxTableBytes {
+			text, err = io.ReadAll(io.LimitReader(file, maxTableBytes+1)) // A pipe has no size to check.
+		}
+		if max(file.Size(), int64(len(text))) > maxTableBytes {
+			return nil, fmt.Errorf("%s: too large for a table; the limit is %d MiB", location, maxTableBytes>>20)
+		}
+		return text, err
+	})
+	return text, sheet.Worded(err)
+}
+
+func readTop(location string, text []byte) (*sheet.Top, error) {
+	return sheet.ReadTop(sheet.NewLines(location, bytes.NewReader(text)))
+}
+
+// table reads the rows below a header. A faulty row does not stop it.
 type table struct {
 	*sheet.Reader
 	clips   *locator
 	columns map[string]int // Where each known column is.
-	unknown []string       // The other columns' names.
+	above   [][]string     // The rows above the header.
+	faults  []error
+
+	// A table with no path column is about one recording.
+	ownName, ownPath string
+	groups, splits   sheet.AllOrNone
 }
 
-// readTable finds a file's header, and returns what read makes of its rows.
-func readTable[T any](location string, required, optional []string, read func(*table) (T, error)) (T, error) {
-	result, err := files.With(files.Background, location, func(file files.File) (result T, err error) {
-		tooLarge := fmt.Errorf("%s: too large for a table; the limit is %d MiB", location, maxTableBytes>>20)
-		if file.Size() > maxTableBytes {
-			return result, tooLarge
-		}
-		dir, err := absolute(files.Dir(location))
-		if err != nil {
-			return result, err
-		}
-		limited := &io.LimitedReader{R: file, N: maxTableBytes + 1} // A pipe has no size to check.
-		t, err := parseTable(location, dir, limited, required, optional)
-		if err != nil {
-			return result, err
-		}
-		if result, err = read(t); limited.N == 0 {
-			err = tooLarge
-		}
-		return result, cmp.Or(t.clips.err, err)
-	})
-	return result, sheet.Worded(err)
-}
-
-// parseTable finds the header: the first line that has the required columns, with any separator.
-func parseTable(location, dir string, text io.Reader, required, optional []string) (*table, error) {
-	top, err := sheet.ReadTop(sheet.NewLines(location, text))
-	if err != nil {
-		return nil, err
-	}
-	lacking := required
-	for line := range top.Len() {
-		for _, separator := range sheet.Separators {
-			header := top.Cells(line, separator)
-			absent := slices.DeleteFunc(slices.Clone(required), func(column string) bool {
-				return slices.ContainsFunc(header, func(cell string) bool { return heads(cell, column) })
-			})
-			if len(absent) == 0 {
-				t := &table{Reader: top.From(line, separator), clips: newLocator(dir), columns: map[string]int{}}
-				t.readHeader(slices.Concat(required, optional))
-				return t, nil
-			}
-			if len(absent) < len(lacking) {
-				lacking = absent
-			}
-		}
-	}
-	if len(lacking) < len(required) {
-		return nil, fmt.Errorf("%s: the header has no %q column; it needs %s", location, lacking[0], strings.Join(required, ","))
-	}
-	return nil, fmt.Errorf("%s: found no header with the columns %s; expected CSV text in UTF-8", location, strings.Join(required, ","))
-}
-
-// heads reports whether a header's cell, such as "End Frame", names a column, such as "end_frame".
-func heads(cell, column string) bool {
-	return len(cell) <= sheet.MaxCellBytes && sheet.Heading(cell) == sheet.Heading(column)
-}
-
-func (t *table) readHeader(known []string) {
-	t.ReadHeader()
-	for i, cell := range t.Header {
-		match := slices.IndexFunc(known, func(column string) bool { return heads(cell, column) })
-		if match < 0 {
-			if cell != "" {
-				t.unknown = append(t.unknown, cell)
-			}
-			continue
-		}
-		if _, twice := t.columns[known[match]]; twice {
-			t.Fail("the header has two %q columns", known[match])
-		}
-		t.columns[known[match]] = i
-	}
-}
-
-// next moves to the next row, and refuses one that is wider than the header.
+// next moves to the next row, past any that is wider than the header.
 func (t *table) next() bool {
-	if !t.Next() {
-		return false
-	}
-	if len(t.Cells) > len(t.Header) {
+	for t.sound(); len(t.faults) < maxFaults && t.Next(); t.sound() {
+		if len(t.Cells) <= len(t.Header) {
+			return true
+		}
 		t.Fail("%d cells, but the header names %d; put quotation marks round a cell that holds %q",
 			len(t.Cells), len(t.Header), t.Separator())
-		return false
 	}
-	return true
+	return false
 }
+
+// sound reports whether the current row has been read without a fault.
+func (t *table) sound() bool {
+	fault := t.TakeFault()
+	if fault != nil {
+		t.faults = append(t.faults, fault)
+	}
+	return fault == nil
+}
+
+// finish returns the table's faults.
+func (t *table) finish() []error {
+	if err := t.Finish(); err != nil {
+		return append(t.faults, err)
+	}
+	return t.faults
+}
+
+// unknown returns where the other columns with headings are.
+func (t *table) unknown() (places []int) {
+	known := map[int]bool{}
+	for _, i := range t.columns {
+		known[i] = true
+	}
+	for i, heading := range t.Header {
+		if heading != "" && !known[i] {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
+func (t *table) has(column string) bool { return t.place(column) >= 0 }
 
 // place returns where a column is, or −1 if it is absent.
 func (t *table) place(column string) int {
@@ -131,10 +116,23 @@ func (t *table) required(column string) string {
 
 // clip returns the current row's path cell, and the absolute path that it means.
 func (t *table) clip() (name, path string) {
+	if !t.has("path") {
+		if at := slices.IndexFunc(t.Cells, video.IsVideo); at >= 0 {
+			t.Fail("the header has no path column, but %s names a video; give --columns path=%s", t.Cells[at], t.Header[at])
+		}
+		return t.ownName, t.ownPath
+	}
 	name = t.required("path")
 	path, err := t.clips.locate(name)
 	if err != nil {
 		t.Fail("%v", sheet.Worded(err))
 	}
 	return name, path
+}
+
+// row returns the current row's line, group and split.
+func (t *table) row() Row {
+	row := Row{Line: t.Line, Group: norm.NFC.String(t.groups.Read(t.Reader, t.place("group")))}
+	row.Test, _ = t.splits.Split(t.Reader, t.place("split"))
+	return row
 }

@@ -37,7 +37,7 @@ var indexForm = regexp.MustCompile(`^(|id|index|rowid|row\.?names?|unnamed:\d+(\
 
 func roleOf(name string) role {
 	switch heading := sheet.Heading(name); {
-	case heading == "label" || heading == "class" || heading == "target" || heading == "y":
+	case sheet.IsLabelName(name):
 		return labelRole
 	case heading == "group" || heading == "split":
 		return role(heading)

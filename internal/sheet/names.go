@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -36,6 +37,11 @@ var wordJoiners = strings.NewReplacer("_", "", "-", "")
 
 // Heading returns a header's cell in a form in which "End Frame" and "end_frame" are equal.
 func Heading(cell string) string { return wordJoiners.Replace(Folded(cell)) }
+
+// IsLabelName reports whether a heading is one that feature tables give their labels.
+func IsLabelName(cell string) bool {
+	return slices.Contains([]string{"label", "class", "target", "y"}, Heading(cell))
+}
 
 // SplitNamed reads the name of a split, in a cell or on a folder.
 func SplitNamed(name string) (test, ok bool) {

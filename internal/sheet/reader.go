@@ -98,6 +98,7 @@ type Reader struct {
 	above        int // Lines above the first one read.
 	rows         int
 	err          error
+	broken       bool // No row can be read after err.
 	point, comma decimalMark
 }
 
@@ -115,7 +116,7 @@ func (r *Reader) read() bool {
 	} else if !errors.Is(err, io.EOF) {
 		r.err = err
 	}
-	if err != nil {
+	if r.broken = err != nil; r.broken {
 		return false
 	}
 	line, _ := r.csv.FieldPos(0)
@@ -155,6 +156,14 @@ func (r *Reader) Fail(format string, args ...any) {
 	}
 }
 
+// TakeFault returns the current row's fault and forgets it, so that reading goes on. One that ends the text stays for Finish.
+func (r *Reader) TakeFault() (fault error) {
+	if !r.broken {
+		fault, r.err = r.err, nil
+	}
+	return fault
+}
+
 // Cell returns cell i of the current row. It is empty if there is no such cell.
 func (r *Reader) Cell(i int) string {
 	if i < 0 || i >= len(r.Cells) {
@@ -177,16 +186,18 @@ func (r *Reader) Text(column string, i int) string {
 type AllOrNone struct {
 	Column            string
 	filledAt, emptyAt int // The latest such lines.
+	failed            bool
 }
 
-// Check takes the column's cell on a line, and fails once there are cells of both kinds.
+// Check takes the column's cell on a line, and fails at the first that is of the other kind.
 func (c *AllOrNone) Check(location string, line int, cell string) error {
 	if cell == "" {
 		c.emptyAt = line
 	} else {
 		c.filledAt = line
 	}
-	if c.emptyAt > 0 && c.filledAt > 0 {
+	if c.emptyAt > 0 && c.filledAt > 0 && !c.failed {
+		c.failed = true
 		return ErrorAt(location, c.emptyAt, "%s is empty, but line %d has one; give it in every row or in none", c.Column, c.filledAt)
 	}
 	return nil
@@ -212,3 +223,6 @@ func (c *AllOrNone) Split(r *Reader, i int) (test, given bool) {
 	}
 	return test, given
 }
+
+// Filled reports whether any cell of the column holds something.
+func (c *AllOrNone) Filled() bool { return c.filledAt > 0 }

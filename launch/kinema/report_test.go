@@ -40,7 +40,7 @@ func TestTheReportsCommandTrainsTheSameModel(t *testing.T) {
 
 // The report's command names each setting by its JSON key, and the data's options one by one.
 func TestTheReportsCommandKnowsEveryFlag(t *testing.T) {
-	known := []string{"out", "force", "test", "group-pattern", "boxes"}
+	known := []string{"out", "force", "test", "group-pattern", "boxes", "columns", "video-root", "classes", "sheet", "subject", "complete"}
 	flags := new(app).train().Flags()
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[model.Settings]()) {
 		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "seed" {

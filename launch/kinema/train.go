@@ -22,8 +22,10 @@ func (a *app) train() *cobra.Command {
 		Use:   "train DATA --out RUN",
 		Short: "Train a model and score it",
 		Long: "Train a model on the training rows of DATA, and score it on the test rows. DATA is a folder of class folders,\n" +
-			"a CSV manifest, or a feature table. With no test rows, the scores are an estimate from groups that are held out.",
+			"labels as CSV, .xlsx, a BORIS export or a list, or a feature table. With no test rows,\n" +
+			"the scores are an estimate from groups that are held out.",
 		Example: "  kinema train clips/ --out run\n  kinema train clips.csv --method mmhcrf --context 0 --parts 10 --out run\n" +
+			"  kinema train scoring.xlsx --columns path=Video,label=Behaviour --video-root videos/ --complete --out run\n" +
 			"  kinema train features.csv --test more.csv --method pska --out run",
 		Args:    takes("DATA"),
 		PreRunE: func(*cobra.Command, []string) error { return t.Check() },
@@ -40,10 +42,24 @@ func (a *app) train() *cobra.Command {
 	return command
 }
 
-// trainingFlags declares what train and retrain share.
-func trainingFlags(f *pflag.FlagSet, data *pipelines.Data, s *model.Settings) {
+// dataFlags declares how DATA is read, for every command that takes it.
+func dataFlags(f *pflag.FlagSet, data *pipelines.Data) {
+	f.Func("columns", "your own `headings`, as in path=Video,label=Behaviour,start=From,end=To", func(text string) error {
+		data.Columns = text
+		return data.Options.Check()
+	})
+	f.StringVar(&data.VideoRoot, "video-root", "", "`folder` that holds the clips, or the one video that the labels are about (default: beside the labels)")
+	f.BoolVar(&data.Complete, "complete", false, "every occurrence is labelled, so other time is the class \"background\"")
+	f.StringVar(&data.ClassFile, "classes", "", "`file` of class names, for labels that are numbers")
+	f.StringVar(&data.Sheet, "sheet", "", "`name` of the only sheet of a workbook to read")
+	f.StringVar(&data.Subject, "subject", "", "`name` of the only subject of a BORIS export to read")
 	f.StringVar(&data.GroupPattern, "group-pattern", "", "`regexp` that finds a clip's group, such as the person, in its path")
 	boxesFlag(f, &data.Boxes)
+}
+
+// trainingFlags declares what train and retrain share.
+func trainingFlags(f *pflag.FlagSet, data *pipelines.Data, s *model.Settings) {
+	dataFlags(f, data)
 	f.StringVar((*string)(&s.Method), "method", string(model.Auto), fmt.Sprint("one of ", model.Methods))
 	f.Func("context", fmt.Sprintf("mmhcrf, hcrf, root: a frame is seen with `N` others on each side; 0 is the paper's (default %d)", model.DefaultContext), optional(&s.Context, strconv.Atoi))
 	f.Func("parts", fmt.Sprintf("mmhcrf, hcrf: use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))

@@ -17,8 +17,8 @@ func (t *trainer) read(request Training) (err error) {
 	if t.data, err = t.load(request.Data.Location, request.Data.Options, nil); err != nil {
 		return err
 	}
-	if t.data.input == model.Rows && (request.Data.Boxes != "" || request.Data.Options != dataset.Options{} || t.settings.Mirror != nil) {
-		return fmt.Errorf("%s is a feature table, which takes no boxes, mirroring, group pattern or other settings of clips; give its groups in a column", t.data.Source)
+	if t.data.input == model.Rows && (request.Data.Boxes != "" || request.Data.Options != dataset.Options{} || t.settings.Mirror != nil || t.settings.Crop != model.Crop{}) {
+		return fmt.Errorf("%s is a feature table, which takes no boxes, crop, mirroring, group pattern or other settings of clips; give its groups in a column", t.data.Source)
 	}
 	return nil
 }

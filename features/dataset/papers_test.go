@@ -66,7 +66,7 @@ func TestPublishedKTHList(t *testing.T) {
 
 func TestOlympicSports(t *testing.T) {
 	dir := tree(t, "bowling/a-b_00001_00090.seq", "bowling/c_00100_00200.avi", "bowling/unlisted.avi", "vault/d.e_00001_00002.mp4")
-	write(t, dir, "train_test_split/train/bowling.txt", "a-b_00001_00090.seq\n")
+	write(t, dir, "train_test_split/train/bowling.txt", "a-b_00001_00090\n")
 	write(t, dir, "train_test_split/train/vault.txt", "d.e_00001_00002\r\n\r\nabsent\r\n")
 	write(t, dir, "train_test_split/test/bowling.txt", "c_00100_00200")
 	lists := filepath.Join(dir, "train_test_split")

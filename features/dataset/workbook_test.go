@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"errors"
 	"path/filepath"
 	"testing"
 
@@ -32,6 +33,9 @@ func TestWorkbooks(t *testing.T) {
 	fill("day2", []any{"label", "start", "end"}, []any{"y", 0.1, 2})
 	fill("old", []any{"path", "label"}, []any{"b.mp4", "z"})
 	must(t, book.SetSheetVisible("old", false))
+	fill("typed", []any{"path", "label", "start"}, []any{"b.mp4", "z", 5400 / day})
+	typed, err := book.NewStyle(&excelize.Style{NumFmt: 20}) // what Excel makes of 1:30
+	must(t, errors.Join(err, book.SetCellStyle("typed", "C2", "C2", typed), book.SetSheetVisible("typed", false)))
 	path := filepath.Join(dir, "labels.xlsx")
 	must(t, book.SaveAs(path))
 
@@ -40,15 +44,13 @@ func TestWorkbooks(t *testing.T) {
 	equal(t, set.Rows[1].Line, 5)
 	equal(t, set.Notes[0], path+"[Sheet1]: found no header with the columns path,label; the sheet is left out")
 	equal(t, described(dir, loadWith(t, path, Options{Sheet: "OLD"}).Rows), []string{"b.mp4 z"})
-	_, err := Load(path, Options{Sheet: "new"})
+	_, err = Load(path, Options{Sheet: "new"})
 	refused(t, err, "the sheets are Sheet1, day1, day2, old")
 	_, err = Load(path, Options{Sheet: "Sheet1"})
 	refused(t, err, "labels.xlsx[Sheet1]: found no header")
 
-	format("C6", "h:mm")
-	must(t, book.SaveAs(path))
-	_, err = Load(path, Options{})
-	refused(t, err, `labels.xlsx[day1]: line 6: start "1:00 (stored as hours and minutes)" is not a time`)
+	_, err = Load(path, Options{Sheet: "typed"})
+	refused(t, err, `labels.xlsx[typed]: line 2: start "01:30 (stored as hours and minutes)" is not a time`)
 
 	_, err = Load(write(t, dir, "text.xlsx", "path,label\na,b"), Options{})
 	refused(t, err, "text.xlsx: not an .xlsx workbook")

@@ -6,7 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"image"
-	_ "image/jpeg" // for image.Decode
+	_ "image/gif" // for image.Decode; pictures from the web are often GIFs under another name
+	_ "image/jpeg"
 	_ "image/png"
 	"io"
 	"math"
@@ -26,30 +27,57 @@ var errBadImage = errors.New("the image is damaged, cut off or of an unsupported
 // Its support is just over a half so that a pixel on the border counts on both sides.
 var area = &draw.Kernel{Support: 0.5001, At: func(float64) float64 { return 1 }}
 
-func imageTime(index int) float64 { return float64(index) / nominalFPS }
+// A reel is a clip whose frames are separate pictures.
+type reel struct {
+	count int
+	rate  float64
+	load  func(i int) (still, error)
+	name  func(i int) string // nil for a single image
+}
 
-// readImages hands the images to emit as the frames of one clip, from just before o.Start.
-func readImages(ctx context.Context, paths []string, inFolder bool, o Options, emit func(Frame) bool) error {
-	if o.Longest > 0 && imageTime(len(paths)) > o.Longest {
+func reelOf(ctx context.Context, paths []string, inFolder bool) reel {
+	r := reel{count: len(paths), rate: nominalFPS, load: func(i int) (still, error) { return loadImage(ctx, paths[i]) }}
+	if inFolder {
+		r.name = func(i int) string { return files.Base(paths[i]) }
+	}
+	return r
+}
+
+func (r reel) time(i int) float64 { return float64(i) / r.rate }
+
+func (r reel) index() *Index {
+	index := new(Index)
+	for i := range r.count {
+		index.Times = append(index.Times, r.time(i))
+	}
+	return index
+}
+
+// read hands the frames to emit, from just before o.Start.
+func (r reel) read(ctx context.Context, o Options, emit func(Frame) bool) error {
+	if o.Longest > 0 && r.time(r.count) > o.Longest {
 		return ErrLong
 	}
 	var first image.Point
-	for i, path := range paths {
-		if i > 0 && imageTime(i+2) < o.Start { // the first sets the size
+	for i := range r.count {
+		if i > 0 && r.time(i+2) < o.Start { // the first sets the size
 			continue
 		}
-		picture, err := loadImage(ctx, path)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		picture, err := r.load(i)
 		if err == nil && i == 0 {
 			first = picture.size()
 		} else if err == nil && picture.size() != first {
 			err = fmt.Errorf("it is %d×%d, but the first frame is %d×%d", picture.size().X, picture.size().Y, first.X, first.Y)
 		}
-		if err != nil && inFolder {
-			return fmt.Errorf("frame %s: %w", files.Base(path), files.Cause(err))
+		if err != nil && r.name != nil {
+			return fmt.Errorf("frame %s: %w", r.name(i), files.Cause(err))
 		} else if err != nil {
 			return err
 		}
-		frame := Frame{Index: i, Time: imageTime(i), SourceW: first.X, SourceH: first.Y}
+		frame := Frame{Index: i, Time: r.time(i), SourceW: first.X, SourceH: first.Y}
 		if frame.crop, err = cropIn(o.Crop, first.X, first.Y, 1); err != nil {
 			return err
 		}

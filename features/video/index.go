@@ -65,12 +65,16 @@ func scan(ctx context.Context, location string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	index := new(Index)
 	if images != nil {
-		for i := range images {
-			index.Times = append(index.Times, imageTime(i))
-		}
-		return index, nil
+		return reelOf(ctx, images, info.Folder).index(), nil
+	}
+	index := new(Index)
+	if isSeq(location) {
+		err := withSeq(ctx, location, func(r reel) error {
+			index = r.index()
+			return nil
+		})
+		return index, err
 	}
 	return store.Remember(location, store.KeyOf("index", info.Size, info.Modified.UnixNano(), info.Version), func() (*Index, error) {
 		return index, withInput(ctx, location, func(in *input) error { return index.fill(ctx, in) })

@@ -13,7 +13,7 @@ import (
 
 var (
 	videoExtensions = strings.Fields(`.3g2 .3gp .asf .avi .divx .dv .flv .gif .h264 .h265 .hevc .m2ts .m2v .m4v
-		.mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m`)
+		.mjpeg .mjpg .mkv .mod .mov .mp4 .mpeg .mpg .mts .mxf .ogv .seq .ts .vob .webm .wmv .y4m`)
 	imageExtensions = strings.Fields(".bmp .jpeg .jpg .png .tif .tiff .webp")
 
 	digitRun = regexp.MustCompile(`[0-9]+`)

@@ -109,7 +109,10 @@ func read(ctx context.Context, location string, o Options, emit func(Frame) bool
 		return err
 	}
 	if images != nil {
-		return readImages(ctx, images, info.Folder, o, emit)
+		return reelOf(ctx, images, info.Folder).read(ctx, o, emit)
+	}
+	if isSeq(location) {
+		return withSeq(ctx, location, func(r reel) error { return r.read(ctx, o, emit) })
 	}
 	if o.Index == nil && o.Longest == 0 && o.Start >= worthSeeking {
 		if o.Index, err = scan(ctx, location); err != nil {

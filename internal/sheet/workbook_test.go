@@ -42,6 +42,12 @@ func TestWorkbook(t *testing.T) {
 	if err != nil || string(sheets[0].CSV) != "\n\"a, b\",,0:01:02.000,1.1\n" {
 		t.Errorf("got %q, %v", sheets, err)
 	}
+	for code, want := range map[string]string{"h:mm": "1:30 (stored as hours and minutes)", "h:mm:ss": "1:30:00.000", "[mm]:ss": "1:30:00.000", "0%": "0.0625"} {
+		sheets, err := Workbook(packed(`<row><c s="1"><v>0.0625</v></c></row>`, strings.Replace(someStyles, "mm:ss", code, 1)), "", someBytes)
+		if err != nil || string(sheets[0].CSV) != want+"\n" {
+			t.Errorf("%s: got %q, %v", code, sheets, err)
+		}
+	}
 	for name, rows := range map[string]string{
 		"large":  strings.Repeat(" ", someBytes),
 		"sparse": strings.Repeat(`<row><c r="XFD1"><v>1</v></c></row>`, 100),

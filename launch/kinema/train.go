@@ -60,6 +60,7 @@ func dataFlags(f *pflag.FlagSet, data *pipelines.Data) {
 // trainingFlags declares what train and retrain share.
 func trainingFlags(f *pflag.FlagSet, data *pipelines.Data, s *model.Settings) {
 	dataFlags(f, data)
+	f.Var(&s.Crop, "crop", "look only at this part of the picture, such as one arena")
 	f.StringVar((*string)(&s.Method), "method", string(model.Auto), fmt.Sprint("one of ", model.Methods))
 	f.Func("context", fmt.Sprintf("mmhcrf, hcrf, root: a frame is seen with `N` others on each side; 0 is the paper's (default %d)", model.DefaultContext), optional(&s.Context, strconv.Atoi))
 	f.Func("parts", fmt.Sprintf("mmhcrf, hcrf: use `N` hidden part labels (default %d)", model.DefaultParts), positive(&s.Parts))

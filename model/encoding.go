@@ -8,6 +8,7 @@ import (
 	"example.com/kinema/features/recording"
 	"example.com/kinema/features/sift"
 	"example.com/kinema/features/trajectory"
+	"example.com/kinema/features/video"
 )
 
 // Descriptors are the local features of the kernel family. Exactly one kind is set.
@@ -62,7 +63,10 @@ func (v *Vectors) predictFile(ctx context.Context, f recording.File) (Prediction
 	if err != nil {
 		return Prediction{}, err
 	}
-	return predictions[0], v.CheckRow(vector)
+	if err := v.CheckRow(vector); err != nil {
+		return Prediction{}, &video.Error{Path: f.Path, Err: err}
+	}
+	return predictions[0], nil
 }
 
 func (e *Encoding) check() error {

@@ -21,6 +21,8 @@ type Explanation struct {
 	// Window is where motion was measured, and Class is the frame's vote.
 	Window plane.Rect
 	Class  int
+	// Scores say how well the frame suits each class. Only their differences have a meaning.
+	Scores []float32
 	// Parts are those of that class. A root filter has none.
 	Parts []Part
 }
@@ -59,7 +61,7 @@ func (f *Frames) Explain(motions efros.Stream) iter.Seq2[Explanation, error] {
 			e := Explanation{Index: m.Index, Time: m.Time}
 			if m.Found() {
 				e.Found, e.Window = true, m.Window
-				e.Class, e.Parts = f.explain(addParts(x), m)
+				e.Class, e.Scores, e.Parts = f.explain(addParts(x), m)
 			}
 			if !yield(e, nil) {
 				return
@@ -68,13 +70,13 @@ func (f *Frames) Explain(motions efros.Stream) iter.Seq2[Explanation, error] {
 	}
 }
 
-func (f *Frames) explain(x mmhcrf.Example, m efros.Motion) (class int, found []Part) {
-	scores := make([]float32, f.Weights.Root.Rows)
+func (f *Frames) explain(x mmhcrf.Example, m efros.Motion) (class int, scores []float32, found []Part) {
+	scores = make([]float32, f.Weights.Root.Rows)
 	for y := range scores {
 		scores[y] = f.score(&x, y)
 	}
 	if class = matrix.Argmax(scores); f.Parts == nil {
-		return class, nil
+		return class, scores, nil
 	}
 	labels := f.Weights.Infer(&x, class).Labelling
 	patches, parents := x.Hidden.(*parts.Frame).Places(class)
@@ -87,5 +89,5 @@ func (f *Frames) explain(x mmhcrf.Example, m efros.Motion) (class int, found []P
 		box.X, box.Y = box.X+m.Window.X, box.Y+m.Window.Y
 		found = append(found, Part{box, int(labels[j]), parents[j]})
 	}
-	return class, found
+	return class, scores, found
 }

@@ -3,6 +3,7 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,6 +77,7 @@ func (m *Model) Predict(ctx context.Context, path string, boxes map[int]plane.Re
 
 // PredictFile is [Model.Predict] with all that can be said about how to read a file, such as a crop.
 func (m *Model) PredictFile(ctx context.Context, f recording.File) (Prediction, error) {
+	f = m.Cropped(f)
 	if err := m.Input().Accepts(f.Path); err != nil {
 		return Prediction{}, &video.Error{Path: f.Path, Err: err}
 	}
@@ -87,6 +89,12 @@ func (m *Model) PredictFile(ctx context.Context, f recording.File) (Prediction, 
 		err = &video.Error{Path: f.Path, Err: err}
 	}
 	return p, err
+}
+
+// Cropped returns a file as the model looks at it: with the crop that it was trained with, unless the file has its own.
+func (m *Model) Cropped(f recording.File) recording.File {
+	f.Crop = cmp.Or(f.Crop, m.Settings.Crop.Rectangle())
+	return f
 }
 
 // Accepts returns an error if a file, by its name, is not this kind of input.

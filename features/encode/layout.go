@@ -129,6 +129,16 @@ func (c Channel) takes(row []float32) bool {
 	return c.Only == nil || row[c.Only.Column] == c.Only.Value
 }
 
+// Complete returns how many of the rows every channel takes. Of trajectories, those are the ones that move.
+func (l Layout) Complete(rows matrix.Dense) (n int) {
+	for i := range rows.Rows {
+		if !slices.ContainsFunc(l.Channels, func(c Channel) bool { return !c.takes(rows.Row(i)) }) {
+			n++
+		}
+	}
+	return n
+}
+
 func (l Layout) check(kind Kind) error {
 	switch {
 	case kind != Words && kind != Fisher:

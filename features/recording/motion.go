@@ -15,9 +15,31 @@ const trackerLead = 4.5
 
 // Motion yields the motion in every frame of the file.
 func (f File) Motion(ctx context.Context) efros.Stream {
+	return f.motion(ctx, func(sightings figure.Stream) figure.Stream { return sightings })
+}
+
+// MotionInShots is [File.Motion] for a recording that may have cuts. The frame before a cut has no figure, so that
+// nothing is measured or averaged across it. Nor has a frame in which the picture stands still, unless those are kept.
+func (f File) MotionInShots(ctx context.Context, keepStill bool) efros.Stream {
+	return f.motion(ctx, func(sightings figure.Stream) figure.Stream {
+		return func(yield func(figure.Sighting, error) bool) {
+			for w, err := range figure.Watch(sightings, func(s figure.Sighting) video.Frame { return s.Frame }) {
+				if w.BeforeCut || w.Still && !keepStill {
+					w.Item = figure.Sighting{Frame: w.Item.Frame}
+				}
+				if !yield(w.Item, err) {
+					return
+				}
+			}
+		}
+	})
+}
+
+// motion describes the whole file's sightings, as edit leaves them.
+func (f File) motion(ctx context.Context, edit func(figure.Stream) figure.Stream) efros.Stream {
 	return inOrder(ctx, f, func(ctx context.Context, c Chunk) efros.Stream {
 		return func(yield func(efros.Motion, error) bool) {
-			for m, err := range c.motion(ctx, wholeFile) {
+			for m, err := range efros.Describe(edit(c.sightings(ctx, c.span.Start, false)), c.wants(wholeFile)) {
 				if err == nil && c.span.Past(m.Index, m.Time) {
 					return
 				}

@@ -151,7 +151,7 @@ func TestBoxesAndFrameNumbersStayExactAtAVariableRateAndInACrop(t *testing.T) {
 	}
 }
 
-func TestChunkedVectorsAndStretches(t *testing.T) {
+func TestChunkedVectorsAndWindows(t *testing.T) {
 	t.Parallel()
 	clip, features := jack, trajectory.Options{Sided: true}
 	clip.Seconds = 7
@@ -168,14 +168,14 @@ func TestChunkedVectorsAndStretches(t *testing.T) {
 
 	file := recording.File{Path: path, ChunkSeconds: 2.5}
 	chunked, total := must(file.Vector(t.Context(), features, v)), v.NewEncoder()
-	stretches := all(file.Stretches(t.Context(), features, v, 1)) // the third lies in two chunks
-	for i, s := range stretches {
-		if total.Merge(s.Sums); s.Start != float64(i) || s.End != s.Start+1 || math.Abs(s.Last-s.Start-0.96) > 1e-9 {
-			t.Errorf("stretch %d is %v to %v, and its last frame is at %v", i, s.Start, s.End, s.Last)
-		}
+	for _, c := range file.Chunks(must(video.Scan(t.Context(), path))) {
+		check(c.Encode(t.Context(), features, v, []dataset.Range{{}}, func(_ int, e *encode.Encoder, fault error) error {
+			total.Merge(e.Sums())
+			return fault
+		}))
 	}
-	if len(stretches) != 7 || !slices.Equal(total.Vector(), chunked) {
-		t.Errorf("%d stretches do not add up to the whole", len(stretches))
+	if !slices.Equal(total.Vector(), chunked) {
+		t.Error("the chunks do not add up to the whole")
 	}
 	// No row is lost or counted twice at a chunk's edge.
 	count := func(e *encode.Encoder) (n float64) {
@@ -187,8 +187,18 @@ func TestChunkedVectorsAndStretches(t *testing.T) {
 	if share, likeness := count(total)/count(oneRead), cosine(chunked, oneRead.Vector()); math.Abs(share-1) > 0.04 || likeness < 0.99 {
 		t.Errorf("chunks give %.3f of the rows of one read, and a cosine of %.3f", share, likeness)
 	}
-	for range file.Stretches(t.Context(), features, v, 1) {
-		break
+
+	windows := func(f recording.File) []recording.Window {
+		return all(recording.Windows(t.Context(), f, features, v, 1.2, func(w recording.Window) (recording.Window, error) { return w, nil }))
+	}
+	inOne, inChunks := windows(recording.File{Path: path}), windows(file)
+	if len(inOne) != 35 || len(inChunks) != 35 {
+		t.Fatalf("%d windows, and %d in chunks", len(inOne), len(inChunks))
+	}
+	for i, w := range inChunks {
+		if likeness := cosine(w.Vector, inOne[i].Vector); w.Index != 5*i || w.LastIndex != 5*i+4 || w.Still || likeness < 0.9 {
+			t.Errorf("window %d has frames %d to %d, and a cosine of %.3f with that of one read; still: %v", i, w.Index, w.LastIndex, likeness, w.Still)
+		}
 	}
 }
 

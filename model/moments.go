@@ -1,0 +1,187 @@
+package model
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/efros"
+	"example.com/kinema/features/recording"
+	"example.com/kinema/features/video"
+	"example.com/kinema/learn/segment"
+	"example.com/kinema/learn/svm"
+)
+
+// marginTemperature turns the scores of a max-margin model, whose margin is 1, into probabilities.
+// It is about what maximum likelihood gives on people who were not trained on.
+const marginTemperature = 0.15
+
+// Moment is a frame of a recording in the part family, and a fifth of a second in the kernel family.
+type Moment struct {
+	// Start and End are in seconds, as a player shows them. A moment ends where the next starts.
+	Start, End float64
+	// Index is the number of its first frame.
+	Index int
+	// Scores are those of [Model.Outcomes], before smoothing. They sum to 1.
+	Scores []float32
+	// Label is that of its segment: an outcome, or [Unsure].
+	Label string
+	// Figure is what the part family saw.
+	Figure Explanation
+
+	outcome int // Label's place in Scores, or past their end
+}
+
+// Outcomes returns the model's classes, followed by [dataset.Background] if that is not one of them.
+func (m *Model) Outcomes() []string {
+	if slices.Contains(m.Classes, dataset.Background) {
+		return m.Classes
+	}
+	return append(slices.Clip(m.Classes), dataset.Background)
+}
+
+// Moments labels every moment of a recording, in order and some seconds behind its reading. It uses every core, and
+// its memory does not grow with the recording. A fault of the file is a *[video.Error], which follows the moments before it.
+func (m *Model) Moments(ctx context.Context, f recording.File, o SegmentOptions) iter.Seq2[Moment, error] {
+	return func(yield func(Moment, error) bool) {
+		if err := m.CanSegment(o); err != nil {
+			yield(Moment{}, err)
+			return
+		}
+		if err := Clips.Accepts(f.Path); err != nil {
+			yield(Moment{}, &video.Error{Path: f.Path, Err: err})
+			return
+		}
+		o, score := o.filled(), m.scoreWindows
+		if m.Frames != nil {
+			score = m.scoreFrames
+		}
+		var failure error
+		for moment := range m.smooth(timed(until(score(ctx, m.Cropped(f), o), &failure)), o) {
+			// After any other failure the last labels would be decided on too little.
+			if failure != nil && !errors.As(failure, new(*video.Error)) {
+				break
+			}
+			if !yield(moment, nil) {
+				return
+			}
+		}
+		if failure != nil {
+			yield(Moment{}, failure)
+		}
+	}
+}
+
+// until yields a stream's values, and keeps the error that ends it.
+func until[T any](stream iter.Seq2[T, error], failure *error) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for value, err := range stream {
+			if *failure = err; err != nil || !yield(value) {
+				return
+			}
+		}
+	}
+}
+
+// A scored moment has no label or end yet.
+type scored struct {
+	Moment
+	lastIndex int // of its last frame
+	lastTime  float64
+}
+
+// shares returns the outcomes' scores, given the classes'. With none, the moment is background.
+func (m *Model) shares(classes []float32) []float32 {
+	outcomes := m.Outcomes()
+	scores := make([]float32, len(outcomes))
+	if copy(scores, classes) == 0 {
+		scores[slices.Index(outcomes, dataset.Background)] = 1
+	}
+	return scores
+}
+
+func (m *Model) scoreFrames(ctx context.Context, f recording.File, o SegmentOptions) iter.Seq2[scored, error] {
+	calibration := svm.Calibration{Temperature: marginTemperature}
+	if m.Frames.Marginal {
+		calibration.Temperature = 1 // the scores are logarithms of probabilities already
+	}
+	return func(yield func(scored, error) bool) {
+		var failure error // held back, so that the frames which wait for their context are not lost
+		motions := func(yield func(efros.Motion, error) bool) {
+			until(f.MotionInShots(ctx, o.KeepStill), &failure)(func(motion efros.Motion) bool { return yield(motion, nil) })
+		}
+		for e := range m.Frames.Explain(motions) {
+			scores := m.shares(e.Scores)
+			if e.Found {
+				calibration.Probabilities(scores, e.Scores)
+			}
+			if !yield(scored{Moment{Start: e.Time, Index: e.Index, Scores: scores, Figure: e}, e.Index, e.Time}, nil) {
+				return
+			}
+		}
+		if failure != nil {
+			yield(scored{}, failure)
+		}
+	}
+}
+
+func (m *Model) scoreWindows(ctx context.Context, f recording.File, o SegmentOptions) iter.Seq2[scored, error] {
+	e := m.Vectors.Encoding
+	return recording.Windows(ctx, f, e.Descriptors.Features(), e.Vocabulary, o.Window, func(w recording.Window) (scored, error) {
+		var p Prediction
+		if !w.Still || o.KeepStill {
+			predictions, err := m.Vectors.Classify(ctx, [][]float32{w.Vector})
+			if err != nil {
+				return scored{}, err
+			}
+			p = predictions[0]
+		}
+		return scored{Moment{Start: w.Time, Index: w.Index, Scores: m.shares(p.Scores)}, w.LastIndex, w.LastTime}, nil
+	})
+}
+
+// timed ends each moment at the start of the next. The last frame of all is taken to last as long as those before it.
+func timed(moments iter.Seq[scored]) iter.Seq[Moment] {
+	return func(yield func(Moment) bool) {
+		var before, held scored
+		for next := range moments {
+			if held.End = next.Start; held.Scores != nil && !yield(held.Moment) {
+				return
+			}
+			before, held = held, next
+		}
+		if held.End = held.lastTime + 1.0/efros.Rate; held.lastIndex > before.Index {
+			held.End = held.lastTime + (held.lastTime-before.Start)/float64(held.lastIndex-before.Index)
+		}
+		if held.Scores != nil {
+			yield(held.Moment)
+		}
+	}
+}
+
+// smooth labels the moments. [Unsure] competes as one more outcome, whose score is always the threshold.
+func (m *Model) smooth(moments iter.Seq[Moment], o SegmentOptions) iter.Seq[Moment] {
+	names := append(slices.Clip(m.Outcomes()), Unsure)
+	return func(yield func(Moment) bool) {
+		smoother := segment.Smoother{Penalty: *o.Smooth, MinDuration: *o.MinDuration}
+		var waiting []Moment
+		release := func(labels []int) bool {
+			for i, y := range labels {
+				if waiting[i].outcome, waiting[i].Label = y, names[y]; !yield(waiting[i]) {
+					return false
+				}
+			}
+			waiting = slices.Delete(waiting, 0, len(labels))
+			return true
+		}
+		for moment := range moments {
+			waiting = append(waiting, moment)
+			if !release(smoother.Add(segment.Step{Start: moment.Start, End: moment.End, Scores: append(slices.Clip(moment.Scores), float32(*o.Unsure))})) {
+				return
+			}
+		}
+		release(smoother.Close())
+	}
+}

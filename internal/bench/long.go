@@ -5,25 +5,46 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 
-	"example.com/kinema/features/synth"
+	"example.com/kinema/features/dataset"
 )
 
 func init() { measure("speed/long", longRecordings) }
 
-// longRecordings labels a synthetic 160×120 recording, and one ten times as long, with a stored model of each family.
+// longRecordings cuts looped footage into segments with a Weizmann model of each family: small pictures for
+// ten minutes and for two hours, and 1080p for just long enough to be read in chunks, as any long recording is.
 func longRecordings(b *bench) {
-	const clipSeconds = 20
-	dir := b.fresh()
-	clip := filepath.Join(dir, "clip.mp4")
-	check(synth.Clip{Action: "wave", Seconds: clipSeconds}.Save(b.ctx, clip))
-	header("`kinema predict`", "minutes", "CPU s", "wall s", "cores busy", "peak MB")
-	for _, minutes := range []int{3, 30} {
-		recording := filepath.Join(dir, fmt.Sprint(minutes, ".mp4"))
-		b.command("ffmpeg", "-stream_loop", fmt.Sprint(minutes*60/clipSeconds-1), "-i", clip, "-c", "copy", recording)
-		for _, name := range []string{"mmhcrf", "trajectories"} {
-			c := b.command(b.kinema, "predict", filepath.Join("testdata", "format1", name+".kinema"), recording)
-			row("%s | %d | %.1f | %.1f | %.1f | %.0f", name, minutes, c.cpu, c.wall, c.cpu/c.wall, c.megabytes)
+	manifest, cache := b.path("weizmann", "split1.csv"), b.fresh()
+	people, _ := must(dataset.Load(manifest, dataset.Options{})).Split()
+	source := filepath.Join(filepath.Dir(b.join(people)), joinedName)
+	methods, runs := []string{"mmhcrf", "pska"}, map[string]string{}
+	for _, method := range methods {
+		runs[method] = b.train(manifest, cache, "--method", method).run
+	}
+	header("recording", "work", "CPU s", "wall s", "times real time", "peak MB")
+	for _, r := range []struct {
+		width, height, minutes int
+		filters                string
+	}{
+		{90, 72, 10, ""}, {90, 72, 120, ""},
+		// Grain gives the decoder as much to do as a camera's footage does.
+		{1920, 1080, 4, ",fps=30,noise=alls=4:allf=t -b:v 8M"},
+	} {
+		dir := b.fresh()
+		piece, recording := filepath.Join(dir, "piece.mp4"), filepath.Join(dir, "long.mp4")
+		b.command("ffmpeg", slices.Concat([]string{"-t", "10", "-i", source, "-vf"},
+			strings.Fields(fmt.Sprintf("scale=%d:%d,setsar=1%s -c:v libx264 -preset veryfast -g 60", r.width, r.height, r.filters)), []string{piece})...)
+		b.command("ffmpeg", "-stream_loop", fmt.Sprint(6*r.minutes-1), "-i", piece, "-c", "copy", recording)
+		show := func(work string, o outcome) {
+			row("%d×%d, %d min | %s | %.1f | %.1f | %.1f | %.0f", r.width, r.height, r.minutes, work, o.cpu, o.wall, 60*float64(r.minutes)/o.wall, o.megabytes)
+		}
+		if r.filters != "" {
+			show("ffmpeg, decoding alone", b.command("ffmpeg", "-i", recording, "-f", "null", "-"))
+		}
+		for _, method := range methods {
+			show("`predict --segments`, "+method, b.command(b.kinema, "predict", runs[method], recording, "--segments"))
 		}
 	}
 }

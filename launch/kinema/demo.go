@@ -71,5 +71,5 @@ func (a *app) runDemo(ctx context.Context, dir string) error {
 		}
 	}
 	fmt.Fprint(a.out, "\nPredictions for a new figure, at another size and frame rate:\n\n")
-	return a.runPrediction(ctx, run, unseen, "", "csv")
+	return a.runPrediction(ctx, run, unseen, predicting{format: "csv"})
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/kinema/learn/segment"
+	"example.com/kinema/model"
 	"example.com/kinema/pipelines"
 )
 
@@ -17,14 +19,19 @@ func init() { register((*app).evaluate) }
 func (a *app) evaluate() *cobra.Command {
 	var data pipelines.Data
 	var asJSON bool
+	var cutting segmenting
 	command := &cobra.Command{
 		Use:     "evaluate RUN DATA",
 		Short:   "Score a model on labelled data",
 		Long:    "Score a model on the test rows of DATA or, if it marks none, on all its rows.",
-		Example: "  kinema evaluate run new-clips/ --json",
+		Example: "  kinema evaluate run new-clips/ --json\n  kinema evaluate run annotations.csv --segments",
 		Args:    takes("RUN", "DATA"),
+		PreRunE: func(*cobra.Command, []string) error { return cutting.check(a.monitor) },
 		RunE: a.work(func(ctx context.Context, args []string) error {
 			data.Location = args[1]
+			if cutting.segments {
+				return a.evaluateSegments(ctx, args[0], data, cutting.options, asJSON)
+			}
 			scores, err := pipelines.Evaluate(ctx, args[0], data, a.execution)
 			if err != nil {
 				return err
@@ -37,6 +44,7 @@ func (a *app) evaluate() *cobra.Command {
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as JSON")
 	boxesFlag(command.Flags(), &data.Boxes)
+	cutting.flags(command.Flags(), "cut each recording into segments, and score those against the rows' times")
 	return command
 }
 
@@ -63,6 +71,27 @@ func printScores(w io.Writer, s *pipelines.Scores) error {
 			precision = fmt.Sprintf("%.4f", c.AveragePrecision)
 		}
 		fmt.Fprintf(table, "  %s\t%d of %d\t%s\n", printable(c.Label), c.Correct, c.Rows, precision)
+	}
+	return table.Flush()
+}
+
+func (a *app) evaluateSegments(ctx context.Context, run string, data pipelines.Data, o model.SegmentOptions, asJSON bool) error {
+	s, err := pipelines.EvaluateSegments(ctx, run, data, o, a.execution)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return pipelines.WriteJSON(a.out, s)
+	}
+	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "Scored on %s (%.1f s)\n", s.ScoredOn, s.Seconds)
+	if len(s.Unscored) > 0 {
+		fmt.Fprintf(table, "Rows that could not be scored, counted as wrong: %d\n", len(s.Unscored))
+	}
+	fmt.Fprintf(table, "\n  frame accuracy\t%.4f\n  segment F1 at an overlap of %v\t%.4f\n", s.FrameAccuracy, segment.Overlap, s.SegmentF1)
+	fmt.Fprintln(table, "\n  class\tseconds\tframe accuracy\ttrue segments\tfound\tmatched")
+	for _, c := range s.Classes {
+		fmt.Fprintf(table, "  %s\t%.1f\t%.4f\t%d\t%d\t%d\n", printable(c.Label), c.Seconds, c.FrameAccuracy, c.True, c.Found, c.Matched)
 	}
 	return table.Flush()
 }

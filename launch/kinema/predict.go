@@ -11,6 +11,7 @@ import (
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/plane"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/features/table"
 	"example.com/kinema/features/video"
 	"example.com/kinema/internal/files"
@@ -20,38 +21,52 @@ import (
 
 func init() { register((*app).predict) }
 
+// predicting holds the flags of predict.
+type predicting struct {
+	format, boxes string
+	crop          model.Crop
+	segmenting
+	segmentOutputs
+}
+
 func (a *app) predict() *cobra.Command {
-	var format, boxes string
+	var p predicting
 	command := &cobra.Command{
 		Use:   "predict RUN INPUT...",
-		Short: "Label clips, images or the rows of tables",
+		Short: "Label clips, images or the rows of tables, or cut recordings into labelled segments",
 		Long: "Label each INPUT: a clip, a folder of frames, an image, a folder of those, or a table, as the model was trained.\n" +
-			"An input that cannot be read keeps its row, with an empty label, and the exit code is 1.",
-		Example: "  kinema predict run clip.mp4\n  kinema predict run new-clips/ > labels.csv",
+			"An input that cannot be read keeps its row, with an empty label, and the exit code is 1.\n" +
+			"--overlay, --clips, --summary, --scores and --format vtt each imply --segments. No file is ever replaced.",
+		Example: "  kinema predict run clip.mp4\n  kinema predict run new-clips/ > labels.csv\n" +
+			"  kinema predict run monday.mp4 --segments --summary totals.csv > timeline.csv\n" +
+			"  kinema predict run monday.mp4 --overlay labelled.mp4",
 		Args: func(command *cobra.Command, args []string) error {
 			return takes("RUN", "INPUT")(command, args[:min(len(args), 2)])
 		},
 		PreRunE: func(*cobra.Command, []string) error {
-			if formats[format] == nil {
-				return fmt.Errorf("format %q is not csv or jsonl", format)
+			if formats[p.format] == nil {
+				return fmt.Errorf("format %q is not csv, jsonl or vtt", p.format)
 			}
-			return nil
+			p.segments = p.segments || p.format == "vtt" || p.segmentOutputs != segmentOutputs{}
+			return p.check(a.monitor)
 		},
-		RunE: a.work(func(ctx context.Context, args []string) error {
-			return a.runPrediction(ctx, args[0], args[1:], boxes, format)
-		}),
+		RunE: a.work(func(ctx context.Context, args []string) error { return a.runPrediction(ctx, args[0], args[1:], p) }),
 	}
-	command.Flags().StringVar(&format, "format", "csv", "csv or jsonl")
-	boxesFlag(command.Flags(), &boxes)
+	f := command.Flags()
+	f.StringVar(&p.format, "format", "csv", "csv, jsonl or vtt (subtitles)")
+	f.Var(&p.crop, "crop", "part of the picture to look at, in pixels (default: the one that the model was trained with)")
+	boxesFlag(f, &p.boxes)
+	p.segmenting.flags(f, "cut each recording into labelled segments")
+	p.segmentOutputs.flags(f)
 	return command
 }
 
-func (a *app) runPrediction(ctx context.Context, run string, args []string, boxesFile, format string) error {
+func (a *app) runPrediction(ctx context.Context, run string, args []string, p predicting) error {
 	m, err := model.Load(run)
 	if err != nil {
 		return err
 	}
-	write, total, failed := formats[format](a.out), 0, 0
+	write, total, failed := formats[p.format](a.out, p.segments), 0, 0
 	emit := func(row answer) error {
 		if total++; row.Error != "" {
 			failed++
@@ -59,10 +74,15 @@ func (a *app) runPrediction(ctx context.Context, run string, args []string, boxe
 		}
 		return write(row)
 	}
-	if m.Input() == model.Rows {
+	switch {
+	case p.segments:
+		total, err = a.predictSegments(ctx, m, args, p, emit)
+	case m.Input() == model.Rows && p.crop != model.Crop{}:
+		err = errors.New("--crop is for clips and images, and the model is of a table")
+	case m.Input() == model.Rows:
 		err = a.predictTables(ctx, m, args, emit)
-	} else {
-		err = a.predictFiles(ctx, m, args, boxesFile, emit)
+	default:
+		err = a.predictFiles(ctx, m, args, p, emit)
 	}
 	if err == nil && failed > 0 {
 		return fmt.Errorf("%d of %d inputs could not be labelled", failed, total)
@@ -74,23 +94,36 @@ func labelled(path string, m *model.Model, p model.Prediction) answer {
 	return answer{Path: path, Label: m.Classes[p.Class], Score: p.Scores[p.Class]}
 }
 
-func (a *app) predictFiles(ctx context.Context, m *model.Model, args []string, boxesFile string, emit func(answer) error) error {
-	inputs, err := dataset.Inputs(args, m.Input() == model.Images)
+// inputs returns the files that the arguments name, and how each is to be read.
+func (a *app) inputs(m *model.Model, args []string, p predicting) ([]recording.File, error) {
+	paths, err := dataset.Inputs(args, m.Input() == model.Images)
+	if err != nil {
+		return nil, err
+	}
+	boxesOf, err := a.loadBoxes(p.boxes)
+	if err != nil {
+		return nil, err
+	}
+	inputs := make([]recording.File, len(paths))
+	for i, path := range paths {
+		inputs[i] = m.Cropped(recording.File{Path: path, Boxes: boxesOf(path), Crop: p.crop.Rectangle()})
+	}
+	return inputs, nil
+}
+
+func (a *app) predictFiles(ctx context.Context, m *model.Model, args []string, flags predicting, emit func(answer) error) error {
+	inputs, err := a.inputs(m, args, flags)
 	if err != nil {
 		return err
 	}
-	boxesOf, err := a.loadBoxes(boxesFile)
-	if err != nil {
-		return err
-	}
-	return parallel.InOrder(ctx, inputs, func(path string) (answer, error) {
-		p, err := m.Predict(ctx, path, boxesOf(path))
+	return parallel.InOrder(ctx, inputs, func(f recording.File) (answer, error) {
+		p, err := m.PredictFile(ctx, f)
 		if bad, ok := errors.AsType[*video.Error](err); ok {
-			return answer{Path: path, Error: bad.Err.Error()}, nil
+			return answer{Path: f.Path, Error: bad.Err.Error()}, nil
 		} else if err != nil {
 			return answer{}, err
 		}
-		return labelled(path, m, p), nil
+		return labelled(f.Path, m, p), nil
 	}, emit)
 }
 

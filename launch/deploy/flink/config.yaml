@@ -12,7 +12,7 @@ web.submit.enable: false
 taskmanager.numberOfTaskSlots: 2
 taskmanager.load-balance.mode: SLOTS
 heartbeat.interval: 2s
-# A busy machine can take more than the usual ten seconds to start a server.
+# A busy machine can take more than the usual ten seconds to answer.
 pekko.ask.timeout: 2min
 pekko.lookup.timeout: 2min
 

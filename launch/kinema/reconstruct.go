@@ -56,7 +56,7 @@ func (a *app) reconstruct() *cobra.Command {
 
 func footageFlags(f *pflag.FlagSet, footage *pipelines.Footage) {
 	f.StringVar(&footage.Data.Location, "data", "", "`location` of the training clips, in place of those that RUN recorded")
-	boxesFlag(f, &footage.Data.Boxes)
+	dataFlags(f, &footage.Data)
 }
 
 // suggestData adds the way out to an error that the training clips cannot be found.

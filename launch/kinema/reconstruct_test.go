@@ -29,6 +29,8 @@ func TestReconstructAndSummarize(t *testing.T) {
 			t.Errorf("%s: %q is not in\n%s", call, want, out)
 		}
 	}
+	kinema(t, "retrain d --registry versions --method root -q", exitDone)
+	kinema(t, "summarize versions --class wave --clusters 1 --out v", exitDone)
 	kinema(t, "summarize run --class walk --out s", exitFailed, "add --force")
 	kinema(t, "summarize run --out t", exitWrongCall, "--class is missing")
 	kinema(t, "summarize run --class walk --clusters 51 --out t", exitWrongCall, "from 1 to 50")

@@ -3,9 +3,9 @@ package fragments
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/features/fragment"
 	"example.com/kinema/internal/store"
@@ -15,7 +15,7 @@ import (
 
 func init() {
 	stage.RegisterElement[Section]()
-	register.DoFn4x1[context.Context, int, func(*Section) bool, func(Result), error](&blendFn{})
+	beam.RegisterType(reflect.TypeFor[blendFn]())
 }
 
 // Section is a few seconds of a clip to rebuild, with the arguments of [fragment.Blend].

@@ -5,9 +5,9 @@ package fragments
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/features/fragment"
 	"example.com/kinema/internal/parallel"
@@ -21,7 +21,7 @@ import (
 func init() {
 	stage.RegisterElement[Queries]()
 	stage.RegisterElement[Result]()
-	register.DoFn4x1[context.Context, int, func(*Queries) bool, func(Result), error](&matchFn{})
+	beam.RegisterType(reflect.TypeFor[matchFn]())
 }
 
 // Search is a [fragment.Search] whose rows are in the cache.

@@ -19,6 +19,8 @@ func visitArrays(v reflect.Value, name string, visit func(name string, field any
 	case *matrix.Dense, *[]float32:
 		visit(name, field)
 		return
+	case *[]string: // a table may have a million names
+		return
 	}
 	switch v.Kind() {
 	case reflect.Pointer:

@@ -2,6 +2,7 @@ package model
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -23,9 +24,7 @@ const (
 	// FileName is the model's name within a run's folder.
 	FileName = "model.kinema"
 
-	headerName     = "model.json"
-	maxHeaderBytes = 64 << 20
-	maxArrayBytes  = 16 << 30
+	headerName = "model.json"
 )
 
 var errTooNew = errors.New("a newer version of Kinema wrote this model; upgrade to use it")
@@ -92,7 +91,9 @@ func Load(location string) (*Model, error) {
 		}
 	}
 	var m *Model
-	if err == nil {
+	if info.Stream { // a pipe could keep us waiting, and a zip is read from its end
+		err = errors.New("not a regular file")
+	} else if err == nil {
 		m, err = files.With(ctx, location, readFile)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -118,18 +119,33 @@ func fileIn(ctx context.Context, folder string) (string, error) {
 }
 
 func readFile(file files.File) (*Model, error) {
-	archive, err := zip.NewReader(file, file.Size())
+	if file.Size() > maxArrayBytes+maxHeaderBytes {
+		return nil, errTooLarge
+	}
+	return unpack(file, file.Size())
+}
+
+func unpack(file io.ReaderAt, size int64) (*Model, error) {
+	archive, err := zip.NewReader(file, size)
 	if err != nil {
 		return nil, fmt.Errorf("not a Kinema model, or cut off (%w)", err)
+	}
+	if err := checkArchive(archive, size); err != nil {
+		return nil, err
 	}
 	return Read(archive)
 }
 
-// Read reads a model from its file's members, as a [zip.Reader] gives them. It trusts nothing in them.
+// Read reads a model from its file's members, as a [zip.Reader] gives them. It trusts nothing in
+// them, but takes as much memory as they say that they hold. [Load] also compares that with the file's size.
 func Read(archive fs.FS) (*Model, error) {
 	var h header
 	err := readMember(archive, headerName, func(r io.Reader, _ int64) error {
-		return json.NewDecoder(io.LimitReader(r, maxHeaderBytes)).Decode(&h)
+		text, err := io.ReadAll(io.LimitReader(r, maxHeaderBytes))
+		if err := cmp.Or(err, checkPieces(text)); err != nil {
+			return err
+		}
+		return json.Unmarshal(text, &h)
 	})
 	if h.Format > newestFormat {
 		return nil, errTooNew
@@ -162,7 +178,10 @@ func Read(archive fs.FS) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &h.Model, h.check()
+	if err := h.check(); err != nil {
+		return nil, err
+	}
+	return &h.Model, h.checkLimits()
 }
 
 func readMember(archive fs.FS, name string, decode func(r io.Reader, size int64) error) error {

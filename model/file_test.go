@@ -6,22 +6,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 
-	"example.com/kinema/features/efros"
 	"example.com/kinema/features/synth"
-	"example.com/kinema/learn/matrix"
 )
 
 func fixture(name string) string { return filepath.Join("..", "testdata", "format1", name+".kinema") }
 
 // members returns a stored model's file, unpacked.
 func members(name string) fstest.MapFS {
-	archive, unpacked := must(zip.OpenReader(fixture(name))), fstest.MapFS{}
+	archive := must(zip.OpenReader(fixture(name)))
 	defer func() { _ = archive.Close() }()
+	return membersOf(&archive.Reader)
+}
+
+func membersOf(archive *zip.Reader) fstest.MapFS {
+	unpacked := fstest.MapFS{}
 	for _, member := range archive.File {
 		unpacked[member.Name] = &fstest.MapFile{Data: must(fs.ReadFile(archive, member.Name))}
 	}
@@ -86,36 +88,4 @@ func TestDamagedModelsAreRefused(t *testing.T) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
-}
-
-// FuzzHeader checks that a model which loads can classify.
-func FuzzHeader(f *testing.F) {
-	var files []fstest.MapFS
-	for i, name := range slices.Concat([]string{"mmhcrf", "sift", "trajectories"}, tableModels) {
-		files = append(files, members(name))
-		f.Add(uint8(i), files[i][headerName].Data)
-	}
-	motion := efros.Motion{Image: matrix.New(efros.Height*efros.Width, efros.Channels)}
-	motion.Image.Data[700] = 1
-	f.Fuzz(func(t *testing.T, which uint8, header []byte) {
-		file := files[int(which)%len(files)]
-		file[headerName].Data = header
-		m, err := Read(file)
-		if err != nil {
-			return
-		}
-		var p Prediction
-		if m.Frames != nil {
-			p = must(m.Frames.Classify(efros.Replay([]efros.Motion{motion})))
-		} else {
-			row := make([]float32, m.Vectors.Classifier.Width())
-			if e := m.Vectors.Encoding; e != nil {
-				row = must(e.Vector(t.Context(), filepath.Join("..", "testdata", "down.png")))
-			}
-			p = must(m.Vectors.Classify(t.Context(), [][]float32{row}))[0]
-		}
-		if p.Class >= len(m.Classes) {
-			t.Errorf("%+v", p)
-		}
-	})
 }

@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	npyio "codeberg.org/sbinet/npyio/npy"
 )
 
 // typeForm matches the types that Array reads: booleans, integers, floats and strings under 10,000 characters.
@@ -36,18 +34,10 @@ type Array struct {
 
 // Open reads the header of an array from a file of the given size in bytes.
 func Open(r io.Reader, fileSize uint64) (*Array, error) {
-	const versionAt, prefix = 6, 12 // After the magic; and with the version and a 4-byte length.
 	buffered := bufio.NewReader(r)
-	start, _ := buffered.Peek(prefix)
-	if len(start) < prefix || !bytes.HasPrefix(start, npyio.Magic[:]) {
-		return nil, errors.New("it is not a NumPy array")
-	}
-	if start[versionAt] > 1 && binary.LittleEndian.Uint32(start[versionAt+2:]) > math.MaxUint16 {
-		return nil, errDamaged // npyio would set aside as much memory as the length claims.
-	}
 	header, err := readHeader(buffered)
-	if err != nil || slices.ContainsFunc(header.Descr.Shape, func(n int) bool { return n < 0 }) {
-		return nil, errDamaged
+	if err != nil {
+		return nil, err
 	}
 	form := typeForm.FindStringSubmatch(header.Descr.Type)
 	if header.Descr.Type == "'|O'" {

@@ -2,15 +2,21 @@
 package npy
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
 	npyio "codeberg.org/sbinet/npyio/npy"
 )
+
+// chunkValues are converted at a time, so that no array is held twice.
+const chunkValues = 1 << 16
 
 // Size returns the number of values in an array of a shape.
 func Size(shape []int) int {
@@ -45,7 +51,7 @@ func writeHeader(w io.Writer, shape ...int) error {
 }
 
 func writeValues(w io.Writer, values []float32) error {
-	for some := range slices.Chunk(values, 1<<16) {
+	for some := range slices.Chunk(values, chunkValues) {
 		if err := binary.Write(w, binary.LittleEndian, some); err != nil {
 			return err
 		}
@@ -55,7 +61,15 @@ func writeValues(w io.Writer, values []float32) error {
 
 var errDamaged = errors.New("its header is damaged")
 
-func readHeader(r io.Reader) (header npyio.Header, err error) {
+func readHeader(r *bufio.Reader) (header npyio.Header, err error) {
+	const versionAt, prefix = 6, 12 // After the magic; and with the version and a 4-byte length.
+	start, _ := r.Peek(prefix)
+	if len(start) < prefix || !bytes.HasPrefix(start, npyio.Magic[:]) {
+		return header, errors.New("it is not a NumPy array")
+	}
+	if start[versionAt] > 1 && binary.LittleEndian.Uint32(start[versionAt+2:]) > math.MaxUint16 {
+		return header, errDamaged // npyio would set aside as much memory as the length claims.
+	}
 	// npyio indexes into a header without checking it.
 	defer func() {
 		if recover() != nil {
@@ -63,15 +77,16 @@ func readHeader(r io.Reader) (header npyio.Header, err error) {
 		}
 	}()
 	reader, err := npyio.NewReader(r)
-	if err != nil {
-		return header, err
+	if err != nil || slices.ContainsFunc(reader.Header.Descr.Shape, func(n int) bool { return n < 0 }) {
+		return header, errDamaged
 	}
 	return reader.Header, nil
 }
 
 // Read returns the values of a float32 array, which must have the given shape.
 func Read(r io.Reader, shape ...int) ([]float32, error) {
-	header, err := readHeader(r)
+	buffered := bufio.NewReader(r)
+	header, err := readHeader(buffered)
 	if err != nil {
 		return nil, err
 	}
@@ -79,5 +94,10 @@ func Read(r io.Reader, shape ...int) ([]float32, error) {
 		return nil, fmt.Errorf("it holds %s of shape %v, not '<f4' of shape %v in C order", d.Type, d.Shape, shape)
 	}
 	values := make([]float32, Size(shape))
-	return values, binary.Read(r, binary.LittleEndian, values)
+	for some := range slices.Chunk(values, chunkValues) {
+		if err := binary.Read(buffered, binary.LittleEndian, some); err != nil {
+			return nil, err
+		}
+	}
+	return values, nil
 }

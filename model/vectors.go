@@ -13,6 +13,9 @@ import (
 	"example.com/kinema/learn/svm"
 )
 
+// ErrBlank is the cause given for a clip or an image with no descriptor at all, whose label would come from the biases alone.
+var ErrBlank = errors.New("the picture is blank")
+
 // Vectors is a model of the kernel family: it classifies one vector for each clip, image or row.
 type Vectors struct {
 	// Encoding makes the vector of a clip or an image. It is nil for a model of a table.
@@ -44,6 +47,9 @@ func (v *Vectors) CheckRow(row []float32) error {
 	}
 	if !matrix.Finite(row) {
 		return errors.New("it holds NaN or infinity")
+	}
+	if v.Encoding != nil && !slices.ContainsFunc(row, func(x float32) bool { return x != 0 }) {
+		return ErrBlank
 	}
 	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && !v.Floor && v.Classifier.Distance == kernel.Chi2 {
 		return fmt.Errorf("feature %d is negative, which the model's chi2 distance does not allow", at+1)

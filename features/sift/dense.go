@@ -2,6 +2,7 @@ package sift
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"example.com/kinema/features/plane"
@@ -42,7 +43,7 @@ type describer struct {
 }
 
 func (d describer) Add(f video.Frame) {
-	if f.Image.W < 1 || f.Image.H < 1 {
+	if len(f.Image.Pix) == 0 || slices.Min(f.Image.Pix) == slices.Max(f.Image.Pix) {
 		return
 	}
 	l := levels.Get().(*level)

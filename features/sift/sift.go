@@ -65,7 +65,7 @@ func (o Options) Layout() encode.Layout {
 }
 
 // Start returns a describer that emits each frame's rows as it is added: scale by scale from
-// the smallest patches, and in reading order within a scale. Any frame with a pixel gives rows.
+// the smallest patches, and in reading order within a scale. Any frame that is not of one shade gives rows.
 func (o Options) Start(emit func(rows matrix.Dense)) encode.Describer {
 	return describer{o.complete(), emit}
 }

@@ -111,10 +111,11 @@ func TestMirroredPictureHasTheSameDescriptors(t *testing.T) {
 	}
 }
 
-func TestAnyPictureGivesUsableRows(t *testing.T) {
+func TestAnyPictureButABlankOneGivesUsableRows(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	greys := map[string]func(x, y float64) float64{
 		"black": func(_, _ float64) float64 { return 0 },
+		"speck": func(x, y float64) float64 { return max(0, 99-50*(x+y)) },
 		"noise": func(_, _ float64) float64 { return 255 * random.Float64() },
 	}
 	for name, grey := range greys {
@@ -130,8 +131,8 @@ func TestAnyPictureGivesUsableRows(t *testing.T) {
 						}
 					}
 				}).Add(picture(size[0], size[1], grey))
-				if count == 0 {
-					t.Errorf("%s %v %+v: no rows", name, size, o)
+				if blank := name == "black" || size == [2]int{1, 1}; (count == 0) != blank {
+					t.Errorf("%s %v %+v: %d rows", name, size, o, count)
 				}
 			}
 		}

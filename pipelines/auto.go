@@ -12,8 +12,13 @@ import (
 	"example.com/kinema/transforms/extract"
 )
 
-// probeClips is how many clips the families are compared on, or eight a class if that is more.
-const probeClips = 120
+const (
+	// probeClips is how many clips the families are compared on, or eight a class if that is more.
+	probeClips = 120
+	// A clip has more than one figure if a second is seen in companyShare of the first probeFrames frames that
+	// have any. The share is low because two that come close are taken for one, and one that rests is not seen.
+	companyShare, probeFrames = 0.25, 1500
+)
 
 var errBoxes = errors.New("boxes belong to the methods mmhcrf, hcrf and root")
 
@@ -56,9 +61,12 @@ func (t *trainer) betterFamily(ctx context.Context) (result, error) {
 	}
 	// A clip that neither family can read says nothing about them.
 	probe = slices.DeleteFunc(probe, func(c clip) bool { return c.Fault != "" && c.Fault != model.ErrNoFigure.Error() })
-	seen := count(probe, func(c clip) bool { return c.Fault == "" })
-	if 2*seen <= len(probe) {
-		t.choose("the kernel family, because a moving figure was found in only %d of %d clips", seen, len(probe))
+	alone, err := t.countAlone(ctx, probe)
+	if err != nil {
+		return result{}, err
+	}
+	if 2*alone <= len(probe) {
+		t.choose("the kernel family, because a single moving figure was found in only %d of %d clips", alone, len(probe))
 		return t.kernelFamily(ctx)
 	}
 	folds := t.folds(rowsOf(probe))
@@ -85,6 +93,37 @@ func (t *trainer) betterFamily(ctx context.Context) (result, error) {
 	}
 	t.choose("mmhcrf, because it was right on %d of %d clips in cross-validation, and the kernel family on %d", byParts, len(probe), byKernel)
 	return t.partFamily(ctx)
+}
+
+// countAlone returns how many clips show one figure and no other.
+func (t *trainer) countAlone(ctx context.Context, clips []clip) (alone int, err error) {
+	for _, c := range clips {
+		if c.Fault != "" {
+			continue
+		}
+		motions, err := extract.LoadMotion(ctx, t.stage.Cache, c.Key)
+		if err != nil {
+			return 0, err
+		}
+		var found, accompanied float64
+		for m, err := range motions {
+			if err != nil {
+				return 0, err
+			}
+			if m.Accompanied {
+				accompanied++
+			}
+			if m.Found() {
+				if found++; found == probeFrames {
+					break
+				}
+			}
+		}
+		if accompanied < companyShare*found {
+			alone++
+		}
+	}
+	return alone, nil
 }
 
 // validateRoot returns how many clips a root filter gets right when their fold is held out.

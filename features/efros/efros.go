@@ -53,6 +53,8 @@ type Motion struct {
 	Window plane.Rect
 	// Mirrored is whether [FaceRight] has mirrored Image.
 	Mirrored bool
+	// Accompanied is that of the [figure.Sighting].
+	Accompanied bool
 }
 
 // Found reports whether the frame has a figure, and so an image.
@@ -95,7 +97,7 @@ func Describe(sightings figure.Stream, want func(index int, time float64) bool) 
 		var d describer
 		around(stepsOf(sightings), stepTime, statureReach, func(near []step, at int) Motion {
 			s := near[at]
-			m := Motion{Index: s.Index, Time: s.Time}
+			m := Motion{Index: s.Index, Time: s.Time, Accompanied: s.Accompanied}
 			if !s.Found || want != nil && !want(s.Index, s.Time) {
 				return m
 			}

@@ -22,6 +22,8 @@ type Sighting struct {
 	Box plane.Rect
 	// Found is false while no figure is in view.
 	Found bool
+	// Accompanied is whether [Track] saw a second figure, nearly as plain as the one in Box.
+	Accompanied bool
 }
 
 // SourceBox returns the box in the clip's own pixels, as [Given] takes it.

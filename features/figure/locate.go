@@ -16,6 +16,8 @@ const (
 	sliver = 0.15
 	// loyalty multiplies the mass of the figure that overlaps the last one found.
 	loyalty = 3
+	// companionShare is the least mass of a second figure, as a share of the first's. A stray shadow or hand has less.
+	companionShare = 0.4
 	// solidShare is the share of a figure's contrast that soft shadows stay under.
 	solidShare = 0.4
 	// faintShare is the share of its contrast that counts above the feet, where no shadow falls.
@@ -35,8 +37,8 @@ type locator struct {
 	difference plane.Bytes
 }
 
-// locate returns the figure's box in cells, which has no area if there is no figure.
-func (l *locator) locate(picture plane.Bytes, scene *backdrop) plane.Rect {
+// locate returns the figure's box in cells, which has no area if there is no figure, and whether it has company.
+func (l *locator) locate(picture plane.Bytes, scene *backdrop) (box plane.Rect, accompanied bool) {
 	steadied, seenFrom := scene.steady(picture, l.view)
 	picture, l.view = steadied.Bytes, seenFrom
 	scene.subtract(&l.difference, steadied)
@@ -44,8 +46,8 @@ func (l *locator) locate(picture plane.Bytes, scene *backdrop) plane.Rect {
 		return !l.isPresent(part, picture, scene.Bytes)
 	})
 	var best blob
-	bestScore := 0
-	for _, figure := range assemble(parts) {
+	bestScore, figures := 0, assemble(parts)
+	for _, figure := range figures {
 		score := figure.mass
 		if figure.box.Overlaps(l.last) {
 			score *= loyalty
@@ -58,7 +60,8 @@ func (l *locator) locate(picture plane.Bytes, scene *backdrop) plane.Rect {
 	if !inView(l.last, picture) {
 		l.last = image.Rectangle{}
 	}
-	return l.view.placeBox(l.last, picture)
+	accompanied = len(figures) > 1 && float64(figures[1].mass) >= companionShare*float64(figures[0].mass)
+	return l.view.placeBox(l.last, picture), accompanied
 }
 
 // isPresent reports whether a blob's outline is sharper in the picture than in the scene.

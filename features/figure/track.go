@@ -117,8 +117,8 @@ func (t *tracker) deliver(yield func(Sighting, error) bool) bool {
 
 func (t *tracker) sight(frame heldFrame, scene *backdrop) Sighting {
 	if scene != nil {
-		if box := t.locator.locate(frame.on(t.grid), scene); hasArea(box) {
-			return Sighting{Frame: frame.Frame, Box: t.grid.pixels(box), Found: true}
+		if box, accompanied := t.locator.locate(frame.on(t.grid), scene); hasArea(box) {
+			return Sighting{Frame: frame.Frame, Box: t.grid.pixels(box), Found: true, Accompanied: accompanied}
 		}
 	}
 	return Sighting{Frame: frame.Frame}

@@ -39,7 +39,7 @@ func newCamera(c Clip) camera {
 func (c camera) project(l limb) limb { return l.moved(c.scale, c.centre) }
 
 // background renders a wall and a floor, mottled by a sum of random waves.
-func (c camera) background(person int) plane.Bytes {
+func (c camera) background(person int, horizon float64) plane.Bytes {
 	const (
 		waves, waveContrast = 14, 4
 		// In radians a scene height. The finest wave spans 6 pixels at the default size.

@@ -1,6 +1,6 @@
 // Package synth renders synthetic clips of a jointed figure acting in front of a
 // still background, for demonstrations and tests. A clip depends on its fields
-// alone, and the figure's true box is known at every moment.
+// alone, and the figure's true box is known at every moment. An [Arena] shows two animals from above.
 package synth
 
 import (
@@ -70,13 +70,20 @@ func (c Clip) Frames() video.Stream {
 			yield(video.Frame{}, err)
 			return
 		}
-		who, view := newActor(c), newCamera(c)
-		background := view.background(c.Person)
+		c.film(newActor(c).limbs, horizon)(yield)
+	}
+}
+
+// film renders the limbs that are in the scene at each time, with the floor beginning at a height.
+func (c Clip) film(limbs func(t float64) []limb, horizon float64) video.Stream {
+	return func(yield func(video.Frame, error) bool) {
+		view := newCamera(c)
+		background := view.background(c.Person, horizon)
 		sensor := random("noise "+c.Action, c.Person)
 		for i := range max(1, int(math.Round(c.FPS*c.Seconds))) {
 			t := float64(i) / c.FPS
 			picture := plane.Bytes{W: c.W, H: c.H, Pix: slices.Clone(background.Pix)}
-			for _, part := range who.limbs(t) {
+			for _, part := range limbs(t) {
 				paint(picture, view.project(part))
 			}
 			addNoise(picture, sensor)
@@ -113,8 +120,12 @@ func (c Clip) Save(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	return video.Write(ctx, path, c.FPS, func(yield func(plane.Bytes) bool) {
-		for frame, err := range c.Frames() {
+	return save(ctx, path, c.FPS, c.Frames())
+}
+
+func save(ctx context.Context, path string, fps float64, frames video.Stream) error {
+	return video.Write(ctx, path, fps, func(yield func(plane.Bytes) bool) {
+		for frame, err := range frames {
 			if err != nil || !yield(frame.Image) {
 				return
 			}

@@ -47,7 +47,7 @@ func TestBoxFitsThePixels(t *testing.T) {
 	const visible = 8 // grey levels; more than the noise
 	for person, action := range Actions {
 		clip, _ := Clip{Action: action, Person: person, Mirror: person%2 == 1, FPS: 7}.filled()
-		background := newCamera(clip).background(person)
+		background := newCamera(clip).background(person, horizon)
 		for _, frame := range collect(t, clip.Frames()) {
 			low, high := point{1e9, 1e9}, point{}
 			for i, grey := range frame.Image.Pix {

@@ -117,7 +117,7 @@ func (r *retrainer) staleness(current *parent) string {
 	case !alike(current.Settings, r.settings) || m.Frames == nil && len(r.boxes) > 0:
 		return "the settings have changed"
 	case m.Frames != nil && m.Frames.View != model.NewFrames(m.Settings).View,
-		m.Vectors != nil && m.Vectors.Encoding != nil && !alike(m.Vectors.Encoding.Descriptors, model.NewDescriptors(m.Input(), m.Settings)):
+		m.Vectors != nil && m.Vectors.Encoding != nil && !hasUsualDescriptors(m):
 		return "this release of Kinema extracts other features"
 	case m.Input() == model.Rows && !alike(m.Vectors.Columns, r.data.table.Columns):
 		return "the columns have changed"

@@ -90,8 +90,12 @@ func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
 	if t.inherited != nil {
 		return t.inherited.model.Vectors.Encoding, nil
 	}
+	descriptors, err := t.descriptors(ctx)
+	if err != nil {
+		return nil, err
+	}
 	s := t.settings
-	p := solve.Vocabulary{Descriptors: model.NewDescriptors(t.data.input, s), Options: encode.Options{Kind: cmp.Or(s.Encoding, encode.Fisher), Seed: s.Seed}}
+	p := solve.Vocabulary{Descriptors: descriptors, Options: encode.Options{Kind: cmp.Or(s.Encoding, encode.Fisher), Seed: s.Seed}}
 	if s.Encoding == "" && len(t.fit) < fewestForFisher {
 		p.Options.Kind = encode.Words
 		t.choose("words, because Fisher vectors need at least %d training rows", fewestForFisher)

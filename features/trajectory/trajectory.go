@@ -7,6 +7,8 @@
 package trajectory
 
 import (
+	"cmp"
+
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/video"
 	"example.com/kinema/learn/matrix"
@@ -25,6 +27,9 @@ type Options struct {
 	Sided bool `json:"sided,omitempty"`
 	// Frames is the clip's length, for the papers' column of relative time. With 0 that column is 0.
 	Frames int `json:"frames,omitempty"`
+	// Side is the short side, in pixels, to which larger clips are shrunk. It is at most 240, which is also what a number
+	// below 1 means. A model of smaller clips sets it to theirs, since a figure gives other rows at another size.
+	Side int `json:"side,omitempty"`
 }
 
 // Published returns the papers' setting, for a clip of so many frames.
@@ -37,7 +42,7 @@ func (o Options) Reading() video.Options {
 	if o.Published {
 		return video.Options{MaxSide: publishedSide}
 	}
-	return video.Options{MaxSide: usualSide, Rate: usualRate}
+	return video.Options{MaxSide: min(cmp.Or(max(o.Side, 0), usualSide), usualSide), Rate: usualRate}
 }
 
 // Layout returns what the columns of a row hold.

@@ -61,12 +61,17 @@ func (t *trainer) betterFamily(ctx context.Context) (result, error) {
 	}
 	// A clip that neither family can read says nothing about them.
 	probe = slices.DeleteFunc(probe, func(c clip) bool { return c.Fault != "" && c.Fault != model.ErrNoFigure.Error() })
+	seen := count(probe, func(c clip) bool { return c.Fault == "" })
+	if 2*seen <= len(probe) {
+		t.choose("the kernel family, because a moving figure was found in only %d of %d clips", seen, len(probe))
+		return t.kernelFamily(ctx)
+	}
 	alone, err := t.countAlone(ctx, probe)
 	if err != nil {
 		return result{}, err
 	}
 	if 2*alone <= len(probe) {
-		t.choose("the kernel family, because a single moving figure was found in only %d of %d clips", alone, len(probe))
+		t.choose("the kernel family, because %d of %d clips show more than one figure", seen-alone, len(probe))
 		return t.kernelFamily(ctx)
 	}
 	folds := t.folds(rowsOf(probe))

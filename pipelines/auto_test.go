@@ -25,7 +25,7 @@ func TestAutoUsesTrajectoriesForTwoAnimals(t *testing.T) {
 	request, said := pipelines.Training{Data: pipelines.Data{Location: filepath.Join(dir, "clips.csv")}, Out: t.TempDir()}, new(recorder)
 	check(os.WriteFile(request.Data.Location, []byte(manifest), 0o600))
 	metrics := must(pipelines.Train(t.Context(), request, pipelines.Execution{Cache: t.TempDir(), Monitor: said}))
-	said.expect(t, "the kernel family, because a single moving figure was found in only")
+	said.expect(t, "of 12 clips show more than one figure")
 	if metrics.Rows != 6 || metrics.Accuracy != 1 {
 		t.Errorf("accuracy %v on %d clips", metrics.Accuracy, metrics.Rows)
 	}

@@ -6,10 +6,15 @@ PEERS := internal/bench/peers
 VENV := .tools/venv
 VALIDATORS := .tools/validators
 
-.PHONY: build demo test lint generate accuracy bench bench-tools ffmpeg chromium flink flink-stop flink-tools test-flink test-deploy
+.PHONY: build release fuzz demo test lint generate accuracy bench bench-tools ffmpeg chromium flink flink-stop flink-tools test-flink test-deploy
 
 build:
 	go build -o bin/kinema ./launch/kinema
+
+# PLATFORMS=linux/amd64 picks some.
+release:
+	@scripts/need 'command -v zip' zip zip
+	scripts/release $(PLATFORMS)
 
 demo: ffmpeg build
 	bin/kinema demo
@@ -17,6 +22,13 @@ demo: ffmpeg build
 test: ffmpeg
 	go test ./...
 	go test -tags purego ./internal/simd ./learn/... ./features/plane ./features/flow
+
+# Each fuzz target in turn, for FUZZTIME. ONLY=name picks some.
+FUZZTIME ?= 10m
+fuzz: ffmpeg
+	git grep -o '^func Fuzz[A-Za-z0-9]*' -- '*_test.go' | grep '$(ONLY)' | while IFS=': ' read -r file _ target; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 flink: flink-tools build
 	launch/deploy/flink/cluster start

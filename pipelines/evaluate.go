@@ -61,10 +61,10 @@ func (d *driver) featuresFor(ctx context.Context, m *model.Model, from *source, 
 		return d.stageRows(ctx, from, rows)
 	}
 	if m.Vectors != nil {
-		clips, err := d.encode(ctx, m.Vectors.Encoding, rows)
+		clips, err := d.as(m).encode(ctx, m.Vectors.Encoding, rows)
 		return scoringOf(clips), err
 	}
-	clips, err := d.extract(ctx, "motion", rows, boxes, extract.Motion)
+	clips, err := d.as(m).extract(ctx, "motion", rows, boxes, extract.Motion)
 	return scoringOf(clips), err
 }
 

@@ -16,6 +16,7 @@ import (
 	"example.com/kinema/internal/draw"
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/parallel"
+	"example.com/kinema/model"
 )
 
 // The files of a summary's folder that cover all clusters. No file's name there comes from a class's or a clip's.
@@ -44,7 +45,7 @@ func earlierSummary(ctx context.Context, r SummaryRequest, inputs []dataset.Row)
 }
 
 // write replaces the old files. The index comes last, so it lists only what is there.
-func (s *Summary) write(ctx context.Context, folder string, old []string) error {
+func (s *Summary) write(ctx context.Context, folder string, old []string, crop model.Crop) error {
 	if err := files.MakeFolder(ctx, folder); err != nil {
 		return err
 	}
@@ -69,7 +70,7 @@ func (s *Summary) write(ctx context.Context, folder string, old []string) error 
 	if err := writeFilmstrips(ctx, files.Join(folder, OverviewName), overview); err != nil {
 		return err
 	}
-	if err := parallel.For(ctx, len(excerpts), func(i int) error { return excerpts[i].write(ctx, folder) }); err != nil {
+	if err := parallel.For(ctx, len(excerpts), func(i int) error { return excerpts[i].write(ctx, folder, crop) }); err != nil {
 		return err
 	}
 	return files.Write(ctx, files.Join(folder, IndexName), func(w io.Writer) error { return WriteJSON(w, s) })
@@ -99,10 +100,10 @@ func writeFilmstrips(ctx context.Context, location string, strips []strip) error
 }
 
 // write cuts the excerpt from its file, with the whole picture.
-func (e Excerpt) write(ctx context.Context, folder string) error {
+func (e Excerpt) write(ctx context.Context, folder string, crop model.Crop) error {
 	first, last := e.frames[0], e.frames[len(e.frames)-1]
 	return video.WriteImages(ctx, files.Join(folder, e.Video), rateOf(last.Index-first.Index, first, last), func(yield func(image.Image, error) bool) {
-		for f, err := range video.Frames(ctx, e.row.Path, video.Options{MaxSide: excerptSide, Colour: true, Start: first.Time}) {
+		for f, err := range video.Frames(ctx, e.row.Path, video.Options{MaxSide: excerptSide, Colour: true, Start: first.Time, Crop: crop.Rectangle()}) {
 			if !yield(f.Colour, err) || f.Index >= last.Index {
 				return
 			}

@@ -48,7 +48,7 @@ func (d *driver) loadFootage(ctx context.Context, from Footage) (*footage, error
 		if m.Input() != model.Clips {
 			return nil, fmt.Errorf("%s was trained on %s, and only clips have fragments", from.Run, m.Input())
 		}
-		if f.mirror = m.Settings.Mirrors(); from.Data.Location == "" {
+		if f.mirror, d.crop = m.Settings.Mirrors(), m.Settings.Crop; from.Data.Location == "" {
 			return f, f.readRecord(ctx, from.Run)
 		}
 	}

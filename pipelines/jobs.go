@@ -70,7 +70,7 @@ func (d *driver) extract(ctx context.Context, name string, rows []dataset.Row, b
 		i, known := index[row.Path]
 		if !known {
 			i, index[row.Path] = len(files), len(files)
-			files = append(files, extract.File{Path: row.Path, Boxes: boxes[row.Path]})
+			files = append(files, extract.File{Path: row.Path, Boxes: boxes[row.Path], Crop: d.crop.Rectangle()})
 		}
 		files[i].Clips = append(files[i].Clips, extract.Clip{ID: id, Range: row.Range})
 	}

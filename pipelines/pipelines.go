@@ -12,6 +12,7 @@ import (
 
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/store"
+	"example.com/kinema/model"
 	"example.com/kinema/pipelines/runner"
 	"example.com/kinema/transforms/stage"
 )
@@ -80,6 +81,14 @@ type driver struct {
 	Execution
 	runner runner.Options
 	stage  stage.Options
+	// crop is the part of every picture that is extracted.
+	crop model.Crop
+}
+
+// as returns a driver that looks at pictures as a model does.
+func (d driver) as(m *model.Model) *driver {
+	d.crop = m.Settings.Crop
+	return &d
 }
 
 // drive calls f with a driver. The run's objects are safe from eviction until f returns, and the cache is then trimmed.
@@ -103,7 +112,7 @@ func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
 	if err != nil {
 		return err
 	}
-	err = f(&driver{e, r, stage.Options{Cache: cache.Location(), Shards: e.Shards}})
+	err = f(&driver{Execution: e, runner: r, stage: stage.Options{Cache: cache.Location(), Shards: e.Shards}})
 	store.Forget(cache.Location())
 	release()
 	if ctx.Err() != nil || e.CacheLimit == 0 && files.Remote(cache.Location()) {

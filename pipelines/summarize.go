@@ -116,7 +116,7 @@ func Summarize(ctx context.Context, r SummaryRequest, e Execution) (summary *Sum
 		if summary, err = d.summarise(ctx, r, f); err != nil {
 			return err
 		}
-		return summary.write(ctx, r.Out, old)
+		return summary.write(ctx, r.Out, old, d.crop)
 	})
 	return summary, err
 }

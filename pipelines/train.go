@@ -133,7 +133,7 @@ type trainer struct {
 
 func newTrainer(d *driver, s model.Settings) *trainer {
 	t := &trainer{driver: d, settings: s, metrics: &Metrics{Choices: []string{}, Skipped: []Skipped{}}, identities: map[stretch]extract.Features{}}
-	d.Monitor = overheard{d.Monitor, &t.warnings}
+	d.Monitor, d.crop = overheard{d.Monitor, &t.warnings}, s.Crop
 	return t
 }
 

@@ -112,7 +112,7 @@ func (r *Run) show(ctx context.Context, s *showcase) {
 	for _, e := range frames {
 		indices, s.Parts = append(indices, e.Index), append(s.Parts, patchesOf(e))
 	}
-	s.Film = r.film(ctx, func(ctx context.Context) ([]image.Image, error) { return windows(ctx, s.Item, frames) }, "windows", s.Key, indices)
+	s.Film = r.film(ctx, func(ctx context.Context) ([]image.Image, error) { return r.windows(ctx, s.Item, frames) }, "windows", s.Key, indices)
 }
 
 // framesOf returns a few of the first frames that have a figure.
@@ -155,11 +155,11 @@ func patchesOf(e model.Explanation) []patch {
 }
 
 // windows cuts the frames' windows out of their clip. They are grey, so that the parts' colours stand out.
-func windows(ctx context.Context, item Item, frames []model.Explanation) (pictures []image.Image, _ error) {
+func (r *Run) windows(ctx context.Context, item Item, frames []model.Explanation) (pictures []image.Image, _ error) {
 	if len(frames) == 0 {
 		return nil, nil
 	}
-	for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: gallerySide, Start: frames[0].Time}) {
+	for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: gallerySide, Start: frames[0].Time, Crop: r.Model.Settings.Crop.Rectangle()}) {
 		if err != nil {
 			return nil, err
 		}

@@ -27,10 +27,11 @@ func (a *app) cache() *cobra.Command {
 		})
 	}
 	command := &cobra.Command{
-		Use:   "cache",
-		Short: "Show the cache's location and size",
-		Args:  takes(),
-		RunE:  report((*store.Store).Usage),
+		Use:     "cache",
+		Short:   "Show the cache's location and size",
+		Example: "  kinema cache\n  kinema cache clear --cache gs://bucket/cache",
+		Args:    takes(),
+		RunE:    report((*store.Store).Usage),
 	}
 	command.AddCommand(&cobra.Command{
 		Use:   "clear",

@@ -8,12 +8,14 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/simd"
 	"example.com/kinema/pipelines"
 	"example.com/kinema/pipelines/runner"
 )
@@ -66,6 +68,8 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 	root := &cobra.Command{
 		Use:           "kinema",
 		Short:         "Learn to recognise actions from labelled video",
+		Example:       "  kinema demo\n  kinema check clips/\n  kinema train clips/ --out run\n  kinema predict run recording.mp4 --segments",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -93,6 +97,12 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 	}
 	fmt.Fprintln(log, "kinema:", printable(err.Error()))
 	return exitFailed
+}
+
+// version is what Go noted of the commit that it built, with the platform and the instruction set of the hot loops.
+func version() string {
+	built, _ := debug.ReadBuildInfo()
+	return fmt.Sprintf("%s %s/%s %s", built.Main.Version, runtime.GOOS, runtime.GOARCH, simd.Name())
 }
 
 // work wraps the part of a command that runs once its call is known to be right.

@@ -19,6 +19,16 @@ func NewSampler(width, n int, seed uint64) *Sampler {
 	return &Sampler{kept: matrix.Dense{Cols: width}, limit: n, random: rand.New(rand.NewPCG(seed, 0))}
 }
 
+// Restart makes the sampler as new, with another seed, and keeps its memory.
+func (s *Sampler) Restart(seed uint64) {
+	room := s.kept.Data[:0]
+	*s = *NewSampler(s.kept.Cols, s.limit, seed)
+	s.kept.Data = room
+}
+
+// Seen returns how many rows have been offered.
+func (s *Sampler) Seen() int { return s.seen }
+
 // Add offers rows to the sample, which copies those that it takes.
 func (s *Sampler) Add(rows matrix.Dense) {
 	mustBeWide(rows, s.kept.Cols)

@@ -1,5 +1,7 @@
 package encode
 
+import "math"
+
 // Sums is what an [Encoder] has learnt from some rows, before it is normalised. The sums of two sets of rows
 // add up, value by value, to those of all the rows, but for rounding. They are about as long as the vector.
 type Sums []float32
@@ -29,8 +31,9 @@ func (t *wordTally) appendSums(sums Sums) Sums {
 
 func (t *wordTally) merge(sums Sums) (rest Sums) {
 	for i, count := range sums[:len(t.counts)] {
-		t.counts[i] += int(count)
-		t.total += int(count)
+		whole := int(math.Round(float64(count))) // sums may have been scaled
+		t.counts[i] += whole
+		t.total += whole
 	}
 	return sums[len(t.counts):]
 }

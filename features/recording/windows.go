@@ -10,6 +10,7 @@ import (
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/figure"
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -22,6 +23,8 @@ const (
 	stepSlack = 1e-6
 	// fewestMoving is the moving descriptors a second under which they are taken for noise.
 	fewestMoving = 10
+	// enoughRows is about how many of a step's descriptors are encoded. More take time, and hardly change a window's vector.
+	enoughRows = 800
 )
 
 // Window is a step of a recording, of [WindowStep] or less, with the features of the time round it.
@@ -78,9 +81,10 @@ func stepsOf(frames video.Stream, features encode.Features, v *encode.Vocabulary
 		var s *step
 		var describer encode.Describer
 		var stillness int // the step's still frames, less its others
-		layout, encoder := features.Layout(), v.NewEncoder()
+		layout := features.Layout()
+		sample := encode.NewSampler(layout.Width, enoughRows, 0)
 		add := func(rows matrix.Dense) {
-			encoder.Add(rows)
+			sample.Add(rows)
 			s.moving += layout.Complete(rows)
 		}
 		deliver := func(endsShot bool) bool {
@@ -88,9 +92,13 @@ func stepsOf(frames video.Stream, features encode.Features, v *encode.Vocabulary
 				describer.Close()
 				describer = nil
 			}
-			done := *s
+			done, encoder := *s, v.NewEncoder()
+			encoder.Add(sample.Rows())
 			done.sums, done.Still, done.endsShot = encoder.Sums(), stillness > 0, endsShot
-			s, encoder, stillness = nil, v.NewEncoder(), 0
+			if seen := sample.Seen(); seen > enoughRows { // the sample stands for all
+				simd.Affine(done.sums, float32(seen)/enoughRows, done.sums, 0)
+			}
+			s, stillness = nil, 0
 			return yield(done, nil)
 		}
 		var failure error
@@ -104,6 +112,7 @@ func stepsOf(frames video.Stream, features encode.Features, v *encode.Vocabulary
 			}
 			if s == nil {
 				s = &step{Window: Window{Index: f.Index, Time: f.Time}}
+				sample.Restart(uint64(f.Index))
 			}
 			if describer == nil {
 				describer = features.Start(add)

@@ -19,6 +19,9 @@ import (
 	"example.com/kinema/model/footage"
 )
 
+// streamingBallast, in bytes, lets less garbage pile up than training's does. Little is live while a recording streams past.
+const streamingBallast = 32 << 20
+
 // segmenting holds the flags that predict and evaluate share.
 type segmenting struct {
 	segments bool
@@ -63,6 +66,7 @@ func (a *app) predictSegments(ctx context.Context, m *model.Model, args []string
 	if len(inputs) > 1 && (p.overlay != "" || p.format == "vtt") {
 		return 0, fmt.Errorf("--overlay and --format vtt take one recording, not %d", len(inputs))
 	}
+	ballast = make([]byte, min(len(ballast), streamingBallast))
 	return len(inputs), p.open(ctx, m.Outcomes(), func(summary, scores *csv.Writer) error {
 		of := func(ctx context.Context, i int) iter.Seq2[finding, error] {
 			return p.findings(ctx, m, inputs[i], scores)

@@ -61,7 +61,7 @@ func (m *Model) Moments(ctx context.Context, f recording.File, o SegmentOptions)
 		var failure error
 		for moment := range m.smooth(timed(until(score(ctx, m.Cropped(f), o), &failure)), o) {
 			// After any other failure the last labels would be decided on too little.
-			if failure != nil && !errors.As(failure, new(*video.Error)) {
+			if failure != nil && !isFault(failure) {
 				break
 			}
 			if !yield(moment, nil) {
@@ -73,6 +73,9 @@ func (m *Model) Moments(ctx context.Context, f recording.File, o SegmentOptions)
 		}
 	}
 }
+
+// isFault reports whether an error is the file's.
+func isFault(err error) bool { return errors.As(err, new(*video.Error)) }
 
 // until yields a stream's values, and keeps the error that ends it.
 func until[T any](stream iter.Seq2[T, error], failure *error) iter.Seq[T] {

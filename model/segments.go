@@ -78,7 +78,8 @@ func (m *Model) Segments(ctx context.Context, f recording.File, o SegmentOptions
 	return Join(m.Moments(ctx, f, o))
 }
 
-// Join yields each run of moments with one label as soon as it ends. An error ends the run that is under way.
+// Join yields each run of moments with one label as soon as it ends. A fault of the file ends the run that is
+// under way. After any other error that run is left out, since its end is not known.
 func Join(moments iter.Seq2[Moment, error]) iter.Seq2[Segment, error] {
 	return func(yield func(Segment, error) bool) {
 		var first, last Moment
@@ -105,6 +106,9 @@ func Join(moments iter.Seq2[Moment, error]) iter.Seq2[Segment, error] {
 			for y, score := range m.Scores {
 				sums[y] += float64(score) * (m.End - m.Start)
 			}
+		}
+		if failure != nil && !isFault(failure) {
+			sums = nil
 		}
 		if deliver() && failure != nil {
 			yield(Segment{}, failure)

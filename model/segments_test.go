@@ -128,7 +128,8 @@ func TestDamageKeepsTheSegmentsBeforeIt(t *testing.T) {
 	clear(data[len(data)*6/10:])
 	must(0, os.WriteFile(file.Path, data, 0o600))
 	for _, name := range []string{"mmhcrf", "trajectories"} {
-		got, err := timeline(t, must(Load("../testdata/format1/"+name+".kinema")), file, SegmentOptions{})
+		// The stored trajectory model is not calibrated, and leads by only 0.2.
+		got, err := timeline(t, must(Load("../testdata/format1/"+name+".kinema")), file, SegmentOptions{Smooth: new(0.1)})
 		if !errors.As(err, new(*video.Error)) || len(got) < 3 || !near(got[:2], []segment.Span{{End: 2, Label: "walk"}, {End: 4, Label: "wave"}}) {
 			t.Errorf("%s: %v, then %v", name, got, err)
 		}

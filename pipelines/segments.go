@@ -57,6 +57,7 @@ func EvaluateSegments(ctx context.Context, location string, data Data, o model.S
 	if data.Boxes != "" && m.Frames == nil {
 		return nil, errBoxes
 	}
+	data.WholeBackground = true
 	err = e.drive(ctx, func(d *driver) error {
 		from, err := d.load(data.Location, data.Options, nil)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/kinema/features/dataset"
+	"example.com/kinema/model"
 )
 
 func init() { measure("speed/long", longRecordings) }
@@ -21,7 +22,12 @@ func longRecordings(b *bench) {
 	source := filepath.Join(filepath.Dir(b.join(people)), joinedName)
 	methods, runs := []string{"mmhcrf", "pska"}, map[string]string{}
 	for _, method := range methods {
-		runs[method] = b.train(manifest, cache, "--method", method).run
+		m := must(model.Load(b.train(manifest, cache, "--method", method).run))
+		if m.Vectors != nil { // it would shrink 1080p to Weizmann's size, and have less to do than a model of large clips
+			m.Vectors.Encoding.Descriptors.Trajectories.Side = 0
+		}
+		runs[method] = filepath.Join(b.fresh(), model.FileName)
+		check(m.Save(runs[method]))
 	}
 	header("recording", "work", "CPU s", "wall s", "times real time", "peak MB")
 	for _, r := range []struct {

@@ -43,7 +43,7 @@ func (a *app) evaluate() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as JSON")
-	boxesFlag(command.Flags(), &data.Boxes)
+	dataFlags(command.Flags(), &data)
 	cutting.flags(command.Flags(), "cut each recording into segments, and score those against the rows' times")
 	return command
 }

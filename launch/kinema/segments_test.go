@@ -80,7 +80,7 @@ func TestSegmentsInEveryForm(t *testing.T) {
 		"--overlay a.mp4": "a.mp4 already exists", "--summary x.csv --scores ./x.csv": "two outputs",
 		"a.mp4 --format vtt": "one recording", "--overlay o.txt": "must end in", "--summary no/x.csv": "no/x.csv",
 	} {
-		kinema(t, "predict m.kinema a.mp4 "+call, exitFailed, text)
+		matches(t, kinema(t, "predict m.kinema a.mp4 "+call, exitFailed, text), "^$")
 	}
 	kinema(t, "predict m.kinema a.mp4 --segments --unsure 60", exitWrongCall, "from 0 to 1")
 	if contentOf("a.mp4") != before {
@@ -108,6 +108,9 @@ func TestEvaluateSegments(t *testing.T) {
 			t.Errorf("%s gives %+v", manifest, got)
 		}
 	}
+	write(t, "some.csv", "path,label,start,end\na.mp4,walk,0,2\n")
+	// The two seconds of waving are now scored, as background.
+	matches(t, kinema(t, "evaluate m.kinema some.csv --segments --complete", exitDone), `(?s)\(6.0 s\).*frame accuracy +0.6[67]\d+\n.* 0.6667\n`)
 	matches(t, kinema(t, "evaluate m.kinema rows.csv --segments", exitDone, "gone.mp4 (1 s to 5 s): "), `counted as wrong: 1\n\n  frame accuracy +0.5000\n`)
 }
 

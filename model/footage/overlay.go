@@ -35,7 +35,7 @@ var noAction = color.Gray{Y: 0x60}
 func Overlay(ctx context.Context, location string, m *model.Model, f recording.File, moments iter.Seq[model.Moment]) error {
 	next, stop := iter.Pull(moments)
 	defer stop()
-	moment, more := next()
+	moment, more := model.Moment{}, true
 	o := video.Options{MaxSide: mostSide, Crop: m.Cropped(f).Crop}
 	err := write(ctx, location, f.Path, o, math.Inf(1), func(frame video.Frame) image.Image {
 		for more && moment.End <= frame.Time+timeSlack {

@@ -3,6 +3,7 @@ package simd
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"testing"
 )
 
@@ -26,7 +27,7 @@ func TestDistancesAgree(t *testing.T) {
 			term.Each(a.floats(n), rows[0], rows[1])
 		}
 		calls[fmt.Sprint("Block ", term)] = func(a *arena, n int) {
-			rows, cols := a.IntN(7), a.IntN(7)
+			rows, cols := a.IntN(15), a.IntN(7)
 			term.Block(a.floats(rows*cols), a.unsignedRows(rows, n), a.unsignedRows(cols, n), n)
 		}
 		calls[fmt.Sprint("Weighted ", term)] = func(a *arena, n int) {
@@ -40,6 +41,25 @@ func TestDistancesAgree(t *testing.T) {
 		}
 	}
 	agree(t, calls)
+}
+
+func TestAPairDoesNotDependOnItsPlaceInABlock(t *testing.T) {
+	const count, n = 29, 43 // enough for tiles of every height, and an overhang each way
+	rows := (&arena{Rand: rand.New(rand.NewPCG(1, 1))}).unsignedRows(count, n)
+	all, alone := make([]float32, count*count), make([]float32, 1)
+	for set := range best() + 1 {
+		using(set, func() {
+			for term := range Product + 1 {
+				term.Block(all, rows, rows, n)
+				for at, got := range all {
+					i, j := at/count, at%count
+					if term.Block(alone, rows[j:j+1], rows[i:i+1], n); got != alone[0] {
+						t.Fatalf("%s, term %d: rows %d and %d give %v in a block, and %v alone and swapped", names[set], term, i, j, got, alone[0])
+					}
+				}
+			}
+		})
+	}
 }
 
 func TestExpIsAccurateAndNeverDenormal(t *testing.T) {

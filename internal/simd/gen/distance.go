@@ -8,10 +8,10 @@ import (
 
 func init() {
 	loops := []func(*isa){exponential}
-	for _, d := range []distance{{"l1", l1Term}, {"chi2", chi2Term}, {"l2", l2Term}} {
+	for _, d := range []distance{{"l1", l1Term, block}, {"chi2", chi2Term, block}, {"l2", l2Term, tallBlock}} {
 		loops = append(loops, d.block, d.weighted, d.columns, d.terms)
 	}
-	topic("distance", append(loops, distance{"product", productTerm}.columns)...)
+	topic("distance", append(loops, distance{name: "product", term: productTerm}.columns)...)
 }
 
 // These repeat constants of package simd, whose tests fail if they differ.
@@ -26,8 +26,9 @@ type factors func(x, y vector) (p, q vector)
 
 // distance is a term and the loops that are made of it. The term's function loads the constants that it needs.
 type distance struct {
-	name string
-	term func(*isa) factors
+	name   string
+	term   func(*isa) factors
+	tiling func(*isa, tileStep)
 }
 
 func l1Term(s *isa) factors {
@@ -86,7 +87,7 @@ func (d distance) terms(s *isa) {
 
 func (d distance) block(s *isa) {
 	s.begin(d.name+"Block", "func(dst []float32, a, b [][]float32, n int)")
-	block(s, everyPair(d.adder(s)))
+	d.tiling(s, everyPair(d.adder(s)))
 	s.end()
 }
 

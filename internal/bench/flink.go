@@ -128,7 +128,7 @@ func (b *bench) flinkSurvives(strike func(*flinktest.Cluster)) {
 			flags := strings.Fields(method)
 			prism, _ := r.train(data, flags...)
 			before := len(r.cluster.Jobs())
-			r.proxy.Inject(flinktest.InEachJob(func() { strike(r.cluster) }))
+			r.proxy.Inject(r.cluster.InEachJob(func() { strike(r.cluster) }))
 			flink, calls := r.train(data, append(flags, r.cluster.Flags()...)...)
 			r.proxy.Inject(filestest.Always(filestest.None))
 			jobs := r.cluster.Jobs()[before:]

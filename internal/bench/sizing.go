@@ -123,7 +123,7 @@ func sizing(b *bench) {
 		settings model.Settings
 	}{
 		{"Part family, Weizmann", b.path("weizmann", "split1.csv"), 80, model.Settings{Method: model.MMHCRF}},
-		{"Kernel family with Fisher vectors, J-HMDB", b.path("jhmdb", "split1.csv"), 250, model.Settings{Method: model.SVM, KernelSettings: model.KernelSettings{Encoding: encode.Fisher}}},
+		{"Kernel family with Fisher vectors, J-HMDB", b.path("jhmdb", "split1.csv"), 200, model.Settings{Method: model.SVM, KernelSettings: model.KernelSettings{Encoding: encode.Fisher}}},
 	} {
 		const classes = 9
 		fmt.Printf("%s:\n\n", family.name)
@@ -165,7 +165,7 @@ func estimate(small, large *gauge, few, many float64) {
 			const most = 2048 // rows that it uses
 			growth := most / many
 			place, e = "a bounded sample", usage{name: u.name, wall: u.wall * growth * growth, beam: u.beam * growth, read: u.written * growth, held: most * vectorBytes}
-		case outside:
+		case outside, "report":
 			place, e.wall = "the driver, at worst", u.wall*scale
 		case "root filter", "parts":
 			// The number of rounds is taken to stay the same. Every shard reads each round's checkpoint.

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/kinema/internal/files/filestest"
 )
@@ -25,10 +26,13 @@ func (c *Cluster) KillWorkers() { kill(c.Workers()...) }
 
 // KillTaskManager kills the first TaskManager, and starts another in its own time, as Kubernetes would.
 func (c *Cluster) KillTaskManager() {
-	c.reviving.Wait()
 	kill(c.pid(TaskManagers[0]))
 	_ = os.Remove(filepath.Join(c.state, TaskManagers[0]+".pid"))
 	c.reviving.Go(func() {
+		// Until Flink has missed it, the cluster would seem to be whole.
+		for overview := (struct{ TaskManagers int }{len(TaskManagers)}); overview.TaskManagers == len(TaskManagers); time.Sleep(time.Second) {
+			c.get("/overview", &overview)
+		}
 		if err := c.run("start"); err != nil {
 			c.t.Errorf("%v", err)
 		}
@@ -42,12 +46,13 @@ func Uploads(r *http.Request, text string) bool {
 
 // InEachJob returns a rule for a storage proxy that calls strike once in every job, while a worker waits for an answer.
 // That is when it stores its third object, reads the model or, if it does neither, stores the job's result.
-func InEachJob(strike func()) func(*http.Request) filestest.Fault {
+func (c *Cluster) InEachJob(strike func()) func(*http.Request) filestest.Fault {
 	var stored int
 	var armed bool
 	return func(r *http.Request) filestest.Fault {
 		switch {
 		case Uploads(r, "/objects/input/"):
+			c.reviving.Wait() // so that the job runs on both TaskManagers
 			stored, armed = 0, true
 		case Uploads(r, "/objects/"):
 			stored++

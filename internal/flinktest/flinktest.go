@@ -46,7 +46,7 @@ func Start(t testing.TB, script string) *Cluster {
 		c.must(probe.Close())
 	}
 	c.Endpoint, c.web = "127.0.0.1:"+ports[0], "http://127.0.0.1:"+ports[1]
-	c.environment = append(os.Environ(), "FLINK_STATE="+c.state, "FLINK_PORTS="+strings.Join(ports, " "))
+	c.environment = append(os.Environ(), "FLINK_STATE="+c.state, "FLINK_PORTS="+strings.Join(ports, " "), fmt.Sprint("FLINK_OWNER=", os.Getpid()))
 	t.Cleanup(func() {
 		c.reviving.Wait()
 		c.must(c.run("stop"))

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/kinema/internal/files"
 )
@@ -106,6 +108,9 @@ func (c Cluster) checkDataflow() error {
 		return errors.New("the dataflow runner needs a project and a region")
 	case c.Image == "":
 		return errors.New("the dataflow runner needs a worker image, since Beam's own has no ffmpeg; launch/deploy/Dockerfile builds one")
+	case c.Endpoint != "" && !strings.Contains(c.Endpoint, "://"):
+		// It may be a Flink job server's, which must not be sent Google's credentials.
+		return fmt.Errorf("the endpoint %q is not a URL; Dataflow usually needs none", c.Endpoint)
 	case c.Staging != "" && !files.Remote(c.Staging):
 		return fmt.Errorf("the staging folder %s is not a gs:// location", c.Staging)
 	}
@@ -115,12 +120,16 @@ func (c Cluster) checkDataflow() error {
 // Reaches returns an error if the runner's workers could not read a location.
 func (o Options) Reaches(location string) error {
 	switch {
-	case !o.Runner.Remote() || files.Remote(location) || o.Runner == Flink && o.Cluster.SharedDisk:
+	case !o.Runner.Remote() || files.Remote(location):
 		return nil
-	case o.Runner == Flink:
+	case o.Runner == Dataflow:
+		return fmt.Errorf("%s is a local path, which Dataflow's workers cannot read; use gs://", location)
+	case !o.Cluster.SharedDisk:
 		return fmt.Errorf("%s is a local path; use gs://, or set --shared-disk if Flink's workers see the same files", location)
+	case !filepath.IsAbs(location):
+		return fmt.Errorf("%s is a relative path, and Flink's workers start in another folder", location)
 	}
-	return fmt.Errorf("%s is a local path, which Dataflow's workers cannot read; use gs://", location)
+	return nil
 }
 
 // Shards returns how many pieces suit a fan-out on this runner.

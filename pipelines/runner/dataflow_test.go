@@ -43,7 +43,7 @@ func (f *fakeDataflow) start(t *testing.T) Options {
 	if runtime.GOOS != "linux" {
 		t.Skip("the test's binary stands in for the worker, which must be for Linux")
 	}
-	asDriver(t)
+	Serve()
 	const jobs = "/v1b3/projects/p/locations/r/jobs"
 	decode := func(r *http.Request) (job dataflow.Job) {
 		decoder := json.NewDecoder(r.Body)
@@ -107,13 +107,7 @@ func (f *fakeDataflow) start(t *testing.T) Options {
 	}
 }
 
-// asDriver lets the test submit jobs, and makes it poll quickly.
-func asDriver(t *testing.T) {
-	Serve()
-	usual := pollEvery
-	pollEvery = time.Millisecond
-	t.Cleanup(func() { pollEvery = usual })
-}
+func init() { pollEvery = time.Millisecond }
 
 func TestDataflowSubmitsAndWaits(t *testing.T) {
 	fake := &fakeDataflow{states: []string{"QUEUED", "PENDING", "RUNNING", "DONE"}, refusals: []int{503, 0, 429, 0, 500}}
@@ -199,6 +193,7 @@ func TestDataflowRefusesBeforeItSubmits(t *testing.T) {
 	for want, spoil := range map[string]func(*Options){
 		"a project and a region":  func(o *Options) { o.Cluster.Region = "" },
 		"needs a worker image":    func(o *Options) { o.Cluster.Image = "" },
+		"is not a URL":            func(o *Options) { o.Cluster.Endpoint = strings.TrimPrefix(o.Cluster.Endpoint, "http://") },
 		"not a gs:// location":    func(o *Options) { o.Cluster.Staging = "staging" },
 		"is a local path":         func(o *Options) { o.Cache, o.Cluster.SharedDisk = t.TempDir(), true },
 		"the worker binary":       func(o *Options) { o.Cluster.WorkerBinary = script },

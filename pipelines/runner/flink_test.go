@@ -12,7 +12,7 @@ import (
 // The tests on a real cluster are in launch/deploy/flink.
 
 func TestFlinkNamesAnAbsentJobServer(t *testing.T) {
-	asDriver(t)
+	Serve()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -25,6 +25,9 @@ func TestFlinkNamesAnAbsentJobServer(t *testing.T) {
 	}()
 	o := Options{Runner: Flink, Cache: t.TempDir(), Cluster: Cluster{Endpoint: listener.Addr().String(), SharedDisk: true}}
 	if err := o.Run(t.Context(), failing()); err == nil || !strings.HasPrefix(err.Error(), "no Beam job server answers at "+o.Cluster.Endpoint) {
+		t.Errorf("got %v", err)
+	}
+	if err := o.Reaches("clips/a.mp4"); err == nil || !strings.Contains(err.Error(), "relative") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -16,7 +16,6 @@ import (
 	pipepb "github.com/apache/beam/sdks/v2/go/pkg/beam/model/pipeline_v1"
 	"github.com/apache/beam/sdks/v2/go/pkg/beam/runners/direct" //nolint:staticcheck // deprecated, but the one runner that opens no port
 
-	"example.com/kinema/internal/files"
 	"example.com/kinema/transforms/stage"
 )
 
@@ -82,11 +81,10 @@ func (o Options) runRemotely(ctx context.Context, p *beam.Pipeline) error {
 	case o.Cache == "":
 		return fmt.Errorf("the %s runner needs the cache's location", o.Runner)
 	}
-	cache, err := files.Abs(o.Cache)
-	if err := cmp.Or(err, o.Reaches(o.Cache)); err != nil {
+	if err := o.Reaches(o.Cache); err != nil {
 		return err
 	}
-	t := newTicket(cache)
+	t := newTicket(o.Cache)
 	withdraw, err := t.issue(ctx)
 	if err != nil {
 		return err

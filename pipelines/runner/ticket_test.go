@@ -11,7 +11,6 @@ import (
 )
 
 func TestTicketCarriesProgressAndTheEnd(t *testing.T) {
-	asDriver(t)
 	filestest.Everywhere(t, func(t *testing.T, cache string) {
 		mine, other := newTicket(cache), newTicket(cache)
 		ticks := make(chan struct{}, 100)

@@ -15,6 +15,11 @@ public final class Loopback {
     if (!new InetSocketAddress(0).getAddress().isLoopbackAddress()) {
       throw new IllegalStateException("this Java cannot be kept to loopback; use Java 17");
     }
+    // A test's cluster must not outlive it, even if the test is killed.
+    String owner = System.getenv("FLINK_OWNER");
+    if (owner != null) {
+      ProcessHandle.of(Long.parseLong(owner)).orElseThrow().onExit().thenRun(() -> Runtime.getRuntime().halt(1));
+    }
     Object rest = Arrays.copyOfRange(args, 1, args.length);
     Class.forName(args[0]).getMethod("main", String[].class).invoke(null, rest);
   }

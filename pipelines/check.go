@@ -2,6 +2,8 @@ package pipelines
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"example.com/kinema/features/audit"
 	"example.com/kinema/features/dataset"
@@ -14,11 +16,14 @@ type Checked struct {
 	*audit.Report
 }
 
-// Check looks over data, and lists every problem that it finds. It runs no Beam job. The error is
-// for data that cannot be read at all.
-func Check(ctx context.Context, data Data, e Execution) (c *Checked, err error) {
+// Check looks over data, and lists every problem that it finds. Test is as in [Training], but for clips
+// and images only. It runs no Beam job. The error is for data that cannot be read at all.
+func Check(ctx context.Context, data Data, test string, e Execution) (c *Checked, err error) {
 	err = e.drive(ctx, func(d *driver) error {
-		s, err := readLeniently(ctx, data)
+		s, err := readLeniently(ctx, data.Location, data.Options)
+		if err == nil && test != "" {
+			err = s.addTest(ctx, test, data.Options)
+		}
 		if err != nil {
 			return err
 		}
@@ -57,14 +62,30 @@ func Check(ctx context.Context, data Data, e Execution) (c *Checked, err error) 
 }
 
 // readLeniently keeps the faults of labelled clips in the set. A feature table is refused whole.
-func readLeniently(ctx context.Context, data Data) (s *source, err error) {
+func readLeniently(ctx context.Context, location string, o dataset.Options) (s *source, err error) {
 	s = new(source)
-	if isTable(data.Location, data.Options) {
-		return s, s.loadTable(data.Location, nil)
+	if isTable(location, o) {
+		return s, s.loadTable(location, nil)
 	}
-	if s.Set, err = dataset.Read(data.Location, data.Options); err != nil {
+	if s.Set, err = dataset.Read(location, o); err != nil {
 		return nil, err
 	}
 	s.input = inputOf(s.Rows)
-	return s, s.Resolve(ctx, data.Options)
+	return s, s.Resolve(ctx, o)
+}
+
+// addTest puts other data in place of the test rows.
+func (s *source) addTest(ctx context.Context, location string, o dataset.Options) error {
+	other, err := readLeniently(ctx, location, o)
+	if err != nil {
+		return err
+	}
+	if s.input == model.Rows || other.input == model.Rows {
+		return errors.New("check takes one feature table at a time")
+	}
+	train, _ := s.Split()
+	test := asTest(other.testRows())
+	s.Rows, s.Notes = slices.Concat(train, test), append(s.Notes, other.Notes...)
+	s.Faults = slices.Concat(s.Faults, other.Faults, dataset.Leaks(train, test))
+	return nil
 }

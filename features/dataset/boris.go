@@ -32,7 +32,7 @@ var borisHeadings = map[string][]string{
 var (
 	borisOptional = []string{"path", "subject", "observation", "playlist", "durations", "total", "offset"}
 	// BORIS calls these its aggregated and its tabular events.
-	borisBouts  = form{[]string{"label", "status", "start", "end"}, borisOptional, borisHeadings, (*reader).boris}
+	borisBouts  = form{[]string{"label", "status", "start", "end", "observation"}, borisOptional, borisHeadings, (*reader).boris}
 	borisEvents = form{[]string{"label", "status", "time"}, borisOptional, borisHeadings, (*reader).boris}
 )
 
@@ -49,11 +49,11 @@ func (r *reader) boris(t *table) {
 	var order []*observation
 	observations, points := map[string]*observation{}, 0
 	for t.next() {
-		subject := cmp.Or(t.text("subject"), "No focal subject")
+		subject := cmp.Or(norm.NFC.String(t.text("subject")), "No focal subject")
 		if r.subjects[subject] = true; r.Subject != "" && sheet.Folded(subject) != sheet.Folded(r.Subject) {
 			continue
 		}
-		e, id := t.event(subject), t.text("observation")
+		e, id := t.event(subject), norm.NFC.String(t.text("observation"))
 		if !t.has("observation") && t.aboveValues("Player #1") == nil {
 			id = e.Name // Nothing says that its files share a clock.
 		}
@@ -93,12 +93,13 @@ func (t *table) event(subject string) event {
 	if e.Name = t.text("path"); e.Name == "NA" {
 		t.Fail("the observation is live or from pictures, and has no video")
 	}
-	e.state = subject + "\n" + e.Label
+	e.state = subject + "|" + e.Label
 	for i, heading := range t.Header {
 		if strings.HasPrefix(heading, "Modifier") {
-			e.state += "\n" + t.Cell(i)
+			e.state += "|" + t.Cell(i)
 		}
 	}
+	e.state = sheet.Folded(e.state)
 	statuses, start, end := []string{"STATE", "POINT"}, "start", "end"
 	if !t.has("start") || !t.has("end") {
 		statuses, start, end = []string{"START", "STOP", "POINT"}, "time", "time"

@@ -62,7 +62,7 @@ func Settle(rows []Row) error { return cmp.Or(settle(rows)...) }
 
 func settle(rows []Row) []error {
 	joinSpellings(rows)
-	return append(labelFaults(rows), leaks(partition(rows, func(r Row) bool { return r.Test }))...)
+	return append(labelFaults(rows), Leaks(partition(rows, func(r Row) bool { return r.Test }))...)
 }
 
 // Split returns the training rows and the test rows, each in the set's order.

@@ -49,6 +49,10 @@ func TestClassFolders(t *testing.T) {
 	})
 }
 
+func TestAccentsInEitherFormAreOneClass(t *testing.T) {
+	equal(t, Classes(load(t, tree(t, "train/cafe\u0301/a.avi", "test/caf\u00e9/b.avi")).Rows), []string{"caf\u00e9"})
+}
+
 func TestSplitFolders(t *testing.T) {
 	set := load(t, tree(t, "Training/run/a.avi", "test/run/a.avi"))
 	equal(t, listed(set), []string{"Training/run/a.avi run false", "test/run/a.avi run true"})

@@ -39,7 +39,7 @@ func (r *reader) frameLabels(t *table) {
 	for t.next() {
 		row := t.row()
 		row.Name, row.Path = t.clip()
-		frame, labels := t.frame("frame"), []string{t.text("label")}
+		frame, labels := t.frame("frame"), []string{norm.NFC.String(t.text("label"))}
 		if !t.has("label") {
 			labels = t.marked(others, tallies)
 		}

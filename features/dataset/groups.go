@@ -83,10 +83,10 @@ func groupByPattern(rows []Row, pattern string) error {
 
 // CheckDisjoint returns an error if a score on the test rows would be inflated:
 // if they share a group with the training rows, or any stretch of one file.
-func CheckDisjoint(train, test []Row) error { return cmp.Or(leaks(train, test)...) }
+func CheckDisjoint(train, test []Row) error { return cmp.Or(Leaks(train, test)...) }
 
-// leaks returns a fault for each group of test rows that has one.
-func leaks(train, test []Row) (faults []error) {
+// Leaks is [CheckDisjoint] with an error for each group of test rows that is at fault.
+func Leaks(train, test []Row) (faults []error) {
 	if len(test) == 0 {
 		return nil
 	}

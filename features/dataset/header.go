@@ -51,8 +51,11 @@ var manifestForm = form{
 }
 
 // forms returns the kinds of table that hold labels, the most particular first.
-func forms() []form {
+func forms(own headings) []form {
 	all := []form{borisBouts, borisEvents, manifestForm}
+	if own["start"]+own["start_frame"]+own["frame"] != "" { // Then columns called Time and Status are not BORIS's.
+		all = []form{borisBouts, manifestForm}
+	}
 	for _, required := range [][]string{{"label", "start"}, {"label", "start_frame"}, {"frame"}} {
 		all = append(all, form{required, append(slices.Clone(manifestForm.optional), "label"), nil, (*reader).manifest})
 	}

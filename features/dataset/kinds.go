@@ -41,7 +41,7 @@ func (r *reader) text(location string, text []byte) error {
 	if err != nil {
 		return err
 	}
-	switch h, found := findHeader(top, r.headings, forms()...); {
+	switch h, found := findHeader(top, r.headings, forms(r.headings)...); {
 	case found:
 		return r.table(h.open(top, r.clips), h.form, stemOf(location))
 	case isKTH(top):
@@ -66,7 +66,7 @@ func (r *reader) workbook(location string, file []byte) error {
 		if err != nil {
 			return err
 		}
-		h, found := findHeader(top, r.headings, forms()...)
+		h, found := findHeader(top, r.headings, forms(r.headings)...)
 		if !found {
 			lacking = append(lacking, noHeader(place, top, r.headings, manifestForm))
 			r.set.note("%v; the sheet is left out", lacking[len(lacking)-1])
@@ -130,7 +130,7 @@ func labelsClips(top *sheet.Top, o Options) bool {
 	if o.Columns != "" || o.VideoRoot != "" || isKTH(top) || isList(top, o.ClassFile != "") || namesVideos(top) {
 		return true
 	}
-	h, found := findHeader(top, nil, forms()...)
+	h, found := findHeader(top, nil, forms(nil)...)
 	if !found || h.form.spellings != nil {
 		return found
 	}

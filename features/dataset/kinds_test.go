@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/sheet"
 )
 
 // A reading is a file of labels, and the rows or the error that it must give.
@@ -50,7 +51,9 @@ var manifestReadings = map[string]reading{
 	"an end is not missed": {"path,label,start,Stop\na.mp4,x,1,2", Options{}, `!say what "Stop" is`},
 	"video root":           {"path,label\nc.mp4,x\nabsent.mp4,y", Options{VideoRoot: "day"}, "day/c.mp4 x; day/absent.mp4 y"},
 	"moved":                {"path,label\n/old/day/c.mp4,x\nold/b.mp4,y", Options{VideoRoot: "."}, "day/c.mp4 x; b.mp4 y"},
-	"from Windows":         {"path,label\nQ:\\Users\\Ann\\day\\c.mp4,x\nday\\c.mp4,x", Options{VideoRoot: "."}, "day/c.mp4 x; day/c.mp4 x"},
+	"from Windows":         {"path,label\nQ:\\Users\\Ann\\day\\c.mp4,x\n\\\\nas\\lab\\b.mp4,x", Options{VideoRoot: "."}, "day/c.mp4 x; b.mp4 x"},
+	"a namesake":           {"path,label\nday/a.mp4,x", Options{VideoRoot: "."}, "day/a.mp4 x"},
+	"not BORIS":            {"Video,Behaviour,From (s),To,Time,Status\na.mp4,x,1,2,noon,done", ownHeadings, "a.mp4 x 1 s to 2 s"},
 	"two become one":       {"path,label\n/mon/a.mp4,x\n/tue/a.mp4,x", Options{VideoRoot: "."}, "!line 3: /mon/a.mp4 and /tue/a.mp4 would both be"},
 	"an absent root":       {"path,label\na.mp4,x", Options{VideoRoot: "absent"}, "!absent: "},
 	"the table's video":    {"start,end,label\n1,2,x", Options{}, "a.mp4 x 1 s to 2 s"},
@@ -76,6 +79,7 @@ var listReadings = map[string]reading{
 
 var frameReadings = map[string]reading{
 	"a label column":  {"frame,label\n0,x\n1,x\n2,\n3,y\n4,x", Options{}, "a.mp4 x start to frame 2; a.mp4 y frame 3 to frame 4; a.mp4 x frame 4 to frame 5"},
+	"either accent":   {"frame,label\n0,\u00e9\n1,e\u0301", Options{}, "a.mp4 \u00e9 start to frame 2"},
 	"in any order":    {"path,frame,label\nb.mp4,8,x\na.mp4,5,x\nb.mp4,7,x\nb.mp4,10,x", Options{}, "a.mp4 x frame 5 to frame 6; b.mp4 x frame 7 to frame 9; b.mp4 x frame 10 to frame 11"},
 	"every fifth":     {"frame,label\n5,x\n10,x\n20,y", Options{}, "a.mp4 x frame 5 to frame 15; a.mp4 y frame 20 to frame 25"},
 	"a column each":   {"Frame;time;sit up;run\n0;0;1;0\n1;0,04;1,0;\n2;0,08;FALSE;TRUE\n3;0,12;0;0", Options{}, "a.mp4 sit up start to frame 2; a.mp4 run frame 2 to frame 3"},
@@ -127,6 +131,14 @@ func TestReadGoesOnPastFaults(t *testing.T) {
 	for i, want := range []string{"line 3: label is empty", `line 5: end "x"`, "line 7: 4 cells", `"Run" differs`, `"RUN" differs`} {
 		refused(t, set.Faults[i], want)
 	}
+}
+
+func TestLongLinesAreRefused(t *testing.T) {
+	checkReadings(t, map[string]reading{
+		"a line":     {"path,label\n" + strings.Repeat("a", sheet.MaxLineBytes), Options{}, "!line 2: longer than the limit of 32 MiB"},
+		"a cell":     {"path,label\na," + strings.Repeat("b", 4097), Options{}, "!line 2: label is longer than 4096 bytes"},
+		"a playlist": {swapped(newBouts, "#1:", "#1:"+strings.Repeat("b.mp4;", maxPlaylist)), Options{}, "!at most 1000 files"},
+	})
 }
 
 func TestTooManyRowsAreRefused(t *testing.T) {

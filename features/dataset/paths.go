@@ -58,7 +58,7 @@ type locator struct {
 	dir     string                         // Absolute. Paths in the table are relative to it.
 	rooted  bool                           // The user has said that the clips are in dir, wherever they once were.
 	located map[string]string              // The absolute location of each name seen.
-	meant   map[string]string              // The first name that led to each location.
+	meant   map[string]string              // A name that led to each location.
 	moved   []string                       // The names that were found only by their last parts.
 	listed  map[string]map[string][]string // What the folders that have been listed hold, by name without a video's extension.
 	present map[string]bool                // All of that, by location.
@@ -84,25 +84,16 @@ func (l *locator) locate(name string) (string, error) {
 		return "", err
 	}
 	path := l.asWritten(name)
-	if foreign := windowsRoot.MatchString(name) && !filepath.IsAbs(name); l.rooted || foreign {
-		if found := l.byTail(name); found != "" && found != path {
+	if foreign := windowsRoot.MatchString(name) && !filepath.IsAbs(name); (l.rooted || foreign) && !l.exists(path) {
+		if found := l.byTail(name); found != "" {
 			path, l.moved = found, append(l.moved, name)
 		}
 	}
-	first := cmp.Or(l.meant[path], name)
-	if !endsAlike(name, first) && l.asWritten(name) != l.asWritten(first) {
-		return "", fmt.Errorf("%s and %s would both be %s; keep their folders in %s", first, name, path, l.dir)
+	if first := cmp.Or(l.meant[path], name); !strings.EqualFold(l.asWritten(name), l.asWritten(first)) {
+		return "", fmt.Errorf("%s and %s would both be %s; if they are one clip write them alike, and if not keep their folders", first, name, path)
 	}
-	if l.located[name] = path; len(name) >= len(first) {
-		l.meant[path] = name
-	}
+	l.located[name], l.meant[path] = path, name
 	return path, l.err
-}
-
-// endsAlike reports whether one path is the other with folders before it.
-func endsAlike(a, b string) bool {
-	a, b = "/"+strings.ToLower(portable(a)), "/"+strings.ToLower(portable(b))
-	return strings.HasSuffix(a, b) || strings.HasSuffix(b, a)
 }
 
 func (l *locator) asWritten(name string) string {
@@ -119,6 +110,8 @@ func (l *locator) byTail(name string) string {
 	for i := range parts {
 		if path := l.asWritten(strings.Join(parts[i:], "/")); l.exists(path) {
 			return path
+		} else if l.exists(files.Dir(path)) {
+			break // It is missing from its own folder, and a namesake elsewhere is another clip.
 		}
 	}
 	return ""

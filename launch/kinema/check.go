@@ -16,6 +16,7 @@ func init() { register((*app).check) }
 
 func (a *app) check() *cobra.Command {
 	var data pipelines.Data
+	var test string
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "check DATA",
@@ -26,7 +27,7 @@ func (a *app) check() *cobra.Command {
 		Args:    takes("DATA"),
 		RunE: a.work(func(ctx context.Context, args []string) error {
 			data.Location = args[0]
-			found, err := pipelines.Check(ctx, data, a.execution)
+			found, err := pipelines.Check(ctx, data, test, a.execution)
 			if err != nil {
 				return err
 			}
@@ -40,6 +41,7 @@ func (a *app) check() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	command.Flags().StringVar(&test, "test", "", "`DATA` in place of the test rows, as for train")
 	dataFlags(command.Flags(), &data)
 	return command
 }

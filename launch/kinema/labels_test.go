@@ -91,6 +91,10 @@ func TestMiniatureMITIndoor(t *testing.T) {
 	}
 	write(t, "mit/TrainImages.txt", lists[true])
 	write(t, "mit/TestImages.txt", lists[false])
+	if out := kinema(t, "check mit/TrainImages.txt --test mit/TrainImages.txt --video-root mit/Images", exitFailed); !strings.Contains(out, "Problems: 6") {
+		t.Errorf("got %s", out)
+	}
+	kinema(t, "check mit/TrainImages.txt --test mit/TestImages.txt --video-root mit/Images", exitDone)
 	kinema(t, "train mit/TrainImages.txt --test mit/TestImages.txt --video-root mit/Images --method pska --distance l1 --adaptation margin --out run -q", exitDone)
 	if m := metricsOf(t, "run"); m.TrainingRows != 6 || m.Rows != 2 || m.Accuracy != 1 {
 		t.Errorf("got %+v", m.Scores)

@@ -19,7 +19,7 @@ type resolved struct {
 	bouts                []int
 	disputed, background []Row
 	seconds              float64 // that are disputed
-	fault                *video.Error
+	unreadable           bool
 }
 
 func resolve(ctx context.Context, rows []Row, o Options) (r resolved, err error) {
@@ -27,13 +27,16 @@ func resolve(ctx context.Context, rows []Row, o Options) (r resolved, err error)
 	open := slices.ContainsFunc(t.spans, func(s span) bool { return math.IsInf(s.to, 1) })
 	if o.Complete || t.mixed && len(rows) > 1 || open && len(t.disputed()) > 0 {
 		index, err := Measure(ctx, rows[0].Path)
-		if err != nil && !errors.As(err, &r.fault) {
+		if _, r.unreadable = errors.AsType[*video.Error](err); r.unreadable {
+			err = nil // It is reported when it is read.
+		}
+		if err != nil {
 			return r, err
 		}
 		t = newTimeline(rows, index)
 	}
 	var holes []span
-	if r.fault == nil || !t.mixed {
+	if !r.unreadable || !t.mixed {
 		holes, r.bouts = t.disputed(), t.bouts()
 	}
 	for i := range rows {
@@ -46,7 +49,7 @@ func resolve(ctx context.Context, rows []Row, o Options) (r resolved, err error)
 		}
 	}
 	switch {
-	case !o.Complete || r.fault != nil:
+	case !o.Complete || r.unreadable:
 	case o.WholeBackground:
 		for _, g := range t.gaps(t.frame) {
 			r.background = append(r.background, t.part(g.row, g.span))
@@ -98,7 +101,7 @@ func (s *Set) Resolve(ctx context.Context, o Options) error {
 		return fmt.Errorf("%s: all the labelled time has several labels at once, so nothing is left", s.Source)
 	}
 	before := Classes(s.Rows)
-	s.Rows, keys = append(rows, background...), append(keys, make([]string, len(background))...)
+	s.Rows, keys = slices.Concat(rows, background), append(keys, make([]string, len(background))...)
 	joinGroups(s.Rows, func(i int) string { return keys[i] })
 	s.noteDisputes(disputed, seconds, before)
 	if o.Complete && len(background) == 0 {

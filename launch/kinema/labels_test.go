@@ -118,7 +118,7 @@ func TestOnePartlyLabelledRecording(t *testing.T) {
 	if out := kinema(t, "check scores.csv"+flags, exitDone); !strings.Contains(out, "Rows: 8. Classes: 2.") || !strings.Contains(out, "Labelled seconds: 8.0.") {
 		t.Errorf("got %s", out)
 	}
-	write(t, "bad.csv", text+"day.mp4;0;20;21\nabsent.mp4;1;0;1\n")
+	write(t, "bad.csv", text+"Q:\\lab\\day.mp4;0;20;21\nabsent.mp4;1;0;1\n")
 	var found struct{ Problems []struct{ Kind string } }
 	if out := kinema(t, "check bad.csv --json"+flags, exitFailed); json.Unmarshal([]byte(out), &found) != nil || fmt.Sprint(found.Problems) != "[{range} {unreadable}]" {
 		t.Errorf("got %s", out)

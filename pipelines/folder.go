@@ -10,6 +10,7 @@ import (
 
 	"example.com/kinema/internal/files"
 	"example.com/kinema/model"
+	"example.com/kinema/model/registry"
 )
 
 // MetricsName is the name of the file, in a run's folder, that holds its [Metrics].
@@ -54,6 +55,9 @@ func exists(ctx context.Context, location string) (bool, error) {
 
 // checkFree returns an error if the results would replace something that they may not.
 func (r runFolder) checkFree(ctx context.Context) error {
+	if versions, err := registry.Open(ctx, r.path); err == nil && versions.Current.Number > 0 {
+		return fmt.Errorf("%s is a registry, which only retrain may write to", r.path)
+	}
 	if unfinished, err := exists(ctx, files.Join(r.path, unfinishedName)); unfinished || r.force || err != nil {
 		return r.unwritable(err)
 	}

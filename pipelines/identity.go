@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"example.com/kinema/features/dataset"
+	"example.com/kinema/learn/matrix"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/extract"
 )
@@ -36,9 +37,18 @@ func (t *trainer) identifyAll(ctx context.Context) error {
 	if t.data.input != model.Rows {
 		return t.identify(ctx, t.data.Rows)
 	}
+	// Named columns count in the order of their names, so that moving one changes no row.
+	columns := t.data.table.Columns
+	order := make([]int, columns.Count)
+	for j := range order {
+		order[j] = j
+	}
+	if columns.Names != nil {
+		slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(columns.Names[a], columns.Names[b]) })
+	}
 	var values []byte
 	for _, row := range t.data.Rows {
-		values, _ = binary.Append(values[:0], binary.LittleEndian, t.data.vectors[row.Name]) // floats have a fixed size
+		values, _ = binary.Append(values[:0], binary.LittleEndian, matrix.Pick(t.data.vectors[row.Name], order)) // floats have a fixed size
 		hash := sha256.Sum256(values)
 		t.identities[stretchOf(row)] = extract.Features{Key: hex.EncodeToString(hash[:16])}
 	}

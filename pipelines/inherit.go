@@ -49,7 +49,7 @@ type inheritance struct {
 // inherit scores the current version, and decides whether the new one builds on it.
 func (r *retrainer) inherit(ctx context.Context, current *parent) (err error) {
 	if current == nil {
-		r.result.Changes, r.result.Refit = &Changes{Added: len(r.fit)}, "the registry was empty"
+		r.result.Changes, r.result.Refit = &Changes{Added: len(r.fit)}, "there was no version to build on"
 		return nil
 	}
 	kept, past, added := r.match(current)
@@ -60,15 +60,19 @@ func (r *retrainer) inherit(ctx context.Context, current *parent) (err error) {
 	if err != nil {
 		return err
 	}
-	current.answers = answers[:len(r.test)]
-	if r.result.Refit = cmp.Or(r.result.Refit, drift(current, added, answers[len(r.test):])); r.result.Refit != "" {
+	if answers != nil {
+		current.answers = answers[:len(r.test)]
+		r.result.Refit = cmp.Or(r.result.Refit, drift(current, added, answers[len(r.test):]))
+	}
+	if r.result.Refit != "" {
 		r.choose("training from nothing, because %s", r.result.Refit)
 		return nil
 	}
 	c := r.result.Changes
 	r.choose("building on version %d: %d rows added, %d removed, %d relabelled", current.Number, c.Added, c.Removed, c.Relabelled)
+	unusable := func(row dataset.Row) bool { return !r.usable(row, current) }
 	r.inherited = &inheritance{model: current.model}
-	if slices.Equal(dataset.Classes(r.fit), current.model.Classes) {
+	if slices.Equal(dataset.Classes(slices.DeleteFunc(slices.Clone(r.fit), unusable)), current.model.Classes) {
 		r.fit = slices.Concat(kept, added) // in this order, the kernel's blocks serve again
 		r.inherited = &inheritance{current.model, true, current.Candidate, unseal(current.solver), past, current.Training}
 	}
@@ -102,7 +106,7 @@ func (r *retrainer) match(current *parent) (kept []dataset.Row, past []int, adde
 			added = append(added, row)
 		}
 	}
-	c.Added, r.result.Changes = len(added), c
+	c.Added, r.result.Changes = count(added, func(row dataset.Row) bool { return r.usable(row, current) }), c
 	return kept, past, added
 }
 
@@ -132,7 +136,10 @@ func (r *retrainer) ask(ctx context.Context, m *model.Model, rows []dataset.Row)
 	from := r.data
 	if m.Input() == model.Rows && !alike(m.Vectors.Columns, from.table.Columns) {
 		if from, err = r.load(r.request.Data.Location, r.request.Data.Options, m.Vectors.Columns); err != nil {
-			return nil, fmt.Errorf("the current version cannot read the data, so a model of it needs a registry of its own: %w", err)
+			if r.request.Refit {
+				return nil, nil
+			}
+			return nil, fmt.Errorf("the current version cannot read these columns; if its users are ready for them, go on with --refit: %w", err)
 		}
 	}
 	if len(rows) == 0 {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/table"
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/model"
@@ -30,7 +31,7 @@ type Retraining struct {
 type Policy struct {
 	// HoldOut is the share of new groups that are set aside for good, unless the data marks test rows.
 	HoldOut float64
-	// Tolerance is how much accuracy a new version may lose and still be promoted. It is rounded up to whole rows.
+	// Tolerance is how much accuracy a new version may lose and still be promoted. It is rounded to whole rows.
 	Tolerance float64
 	// MaxFall is the share of the current version's usable rows that may go before the run fails.
 	MaxFall float64
@@ -116,7 +117,7 @@ type retrainer struct {
 func (r *retrainer) run(ctx context.Context, e Execution) error {
 	location := r.request.Registry
 	if isRun, err := exists(ctx, files.Join(location, model.FileName)); err != nil {
-		return err
+		return runFolder{path: location}.unwritable(err)
 	} else if isRun {
 		return fmt.Errorf("%s is a run's folder; give the registry a location of its own", location)
 	}
@@ -166,17 +167,21 @@ func (r *retrainer) update(ctx context.Context, look *survey) error {
 	if err := r.identifyAll(ctx); err != nil {
 		return err
 	}
+	for _, row := range r.data.Rows {
+		if r.identity(row).Fault != "" {
+			look.distrust(row.Path)
+		}
+	}
 	seen := registry.Digests{Stamps: look.digest(), Content: r.content(look)}
 	if seen.Content == r.registry.Seen.Content && !r.request.Refit {
 		r.conclude(registry.Unchanged, "the rows, and what their files hold, are as they were in the last run")
 		return r.registry.Confirm(ctx, r.result.Reason, seen)
 	}
-	if err := r.checkFall(count(r.data.Rows, func(row dataset.Row) bool { return r.identity(row).Fault == "" })); err != nil {
-		return err
-	}
-
 	current, err := r.loadParent(ctx)
 	if err != nil {
+		return err
+	}
+	if err := r.checkFall(count(r.data.Rows, func(row dataset.Row) bool { return r.usable(row, current) })); err != nil {
 		return err
 	}
 	r.markHoldOut(current)
@@ -200,13 +205,17 @@ func (r *retrainer) content(look *survey) string {
 		rows[i] = fmt.Sprintf("%q %q %q %t", r.identity(row).Key, row.Label, r.groupName(row), row.Test)
 	}
 	slices.Sort(rows)
-	return string(store.KeyOf("content", rows, r.request.Settings, look.boxes))
+	var columns *table.Columns
+	if r.data.table != nil {
+		columns = &r.data.table.Columns
+	}
+	return string(store.KeyOf("content", rows, columns, r.request.Settings, look.boxes))
 }
 
 // checkFall stops a run on data that has mostly gone, as when a disk is not mounted.
 func (r *retrainer) checkFall(usable int) error {
 	if before := r.registry.Current; float64(usable) < (1-r.policy.MaxFall)*float64(before.Rows) {
-		return fmt.Errorf("%s: only %d rows are usable, and version %d had %d; if that is meant, allow it with max-fall 1",
+		return fmt.Errorf("%s: only %d rows are usable, and version %d had %d; if that is meant, allow it with --max-fall 1",
 			r.request.Data.Location, usable, before.Number, before.Rows)
 	}
 	return nil
@@ -222,11 +231,7 @@ func (r *retrainer) publish(ctx context.Context, training Training, m *model.Mod
 	if err := r.checkFall(version.Rows); err != nil {
 		return err
 	}
-	event, reason := registry.Promoted, "it is the first version"
-	if current != nil {
-		r.result.Comparison = r.compare(m, current)
-		event, reason = r.result.Comparison.verdict(current.Number)
-	}
+	event, reason := r.judge(m, version, current)
 	training.Out = r.registry.Folder(version)
 	legacy, err := r.legacy(current)
 	if err != nil {
@@ -237,9 +242,6 @@ func (r *retrainer) publish(ctx context.Context, training Training, m *model.Mod
 	}
 	if err != nil {
 		return errors.Join(err, files.RemoveAll(ctx, training.Out))
-	}
-	if r.result.Refit != "" && current != nil {
-		reason += "; it was trained from nothing, because " + r.result.Refit
 	}
 	if err := r.registry.Add(ctx, version, event, reason, seen); err != nil {
 		return err

@@ -257,3 +257,96 @@ func TestTheHoldOutSurvivesRenaming(t *testing.T) {
 		t.Errorf("%+v after %+v", second.Comparison, first.Changes)
 	}
 }
+
+// rewrite changes the ledger's file, but not the ledger.
+func (l *ledger) rewrite(change func(line int, cells []string) []string) {
+	l.save()
+	lines := strings.Fields(string(must(os.ReadFile(l.path))))
+	for i, line := range lines {
+		lines[i] = strings.Join(change(i, strings.Split(line, ",")), ",")
+	}
+	check(os.WriteFile(l.path, []byte(strings.Join(lines, "\n")), 0o600))
+}
+
+func TestTheCheckOutlastsChangesOfForm(t *testing.T) {
+	for name, c := range map[string]struct {
+		change func(line int, cells []string) []string
+		status registry.Event
+		words  string
+	}{
+		"columns moved": {func(_ int, c []string) []string { return append(c[3:], c[:3]...) }, registry.Promoted, "columns have changed"},
+		"headings corrected": {func(line int, c []string) []string {
+			if line == 0 {
+				c[1], c[2] = c[2], c[1]
+			}
+			return c
+		}, registry.Promoted, "columns have changed"},
+		"values rounded": {func(line int, c []string) []string {
+			for j := 1; j < len(c) && line > 0; j++ {
+				c[j] = c[j][:len(c[j])-1]
+			}
+			return c
+		}, registry.Promoted, "on their own hold-outs"},
+		"groups added": {func(line int, c []string) []string {
+			return append(c, map[bool]string{true: "group", false: fmt.Sprint("g", line%7)}[line == 0])
+		}, registry.Promoted, "held-out row"},
+		"classes renamed at random": {func(line int, c []string) []string {
+			if line > 0 {
+				c[0] = fmt.Sprint("x", line%5)
+			}
+			return c
+		}, registry.Rejected, "on their own hold-outs"},
+		"a class gone": {func(_ int, c []string) []string {
+			return map[bool][]string{true: nil, false: c}[c[0] == "c5"]
+		}, registry.Promoted, `lacks the classes ["c5"]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLedger(t, 0)
+			l.add(240, 0, 6, 0)
+			s := newSchedule(t, l.path, model.Settings{Method: model.SVM})
+			s.Policy.Tolerance = 0.05
+			s.expect(registry.Promoted)
+			l.rewrite(c.change)
+			s.expect(c.status, c.words)
+			if latest := must(registry.Open(t.Context(), s.Registry)).Latest; latest.Accuracy == nil {
+				t.Error("nothing was held out")
+			}
+		})
+	}
+}
+
+func TestARowThatAllGroupsShareMovesNone(t *testing.T) {
+	l := newLedger(t, 200)
+	for i := range 10 {
+		l.labels[i], l.values[i] = "c0", strings.Repeat(",0", 8)
+	}
+	group := func(line int, c []string) []string {
+		return append(c, map[bool]string{true: "group", false: fmt.Sprint("g", line%10)}[line == 0])
+	}
+	s := newSchedule(t, l.path, model.Settings{Method: model.SVM})
+	l.rewrite(group)
+	held := 200 - s.expect(registry.Promoted).Changes.Added
+	l.add(1, 0, 1, 0)
+	l.rewrite(group)
+	if c := s.expect(registry.Promoted).Comparison; c.Rows < held || held == 0 {
+		t.Errorf("%d rows were held, and then %+v", held, c)
+	}
+}
+
+func TestBadFilesAndADamagedVersion(t *testing.T) {
+	dir := filepath.Join(stripes(t), "train")
+	for i := range 4 {
+		check(os.WriteFile(fmt.Sprintf("%s/down/junk%d.png", dir, i), []byte{byte(i)}, 0o600))
+	}
+	s := newSchedule(t, dir, model.Settings{})
+	s.expect(registry.Promoted)
+	check(os.Remove(dir + "/down/junk0.png"))
+	second := s.expect(registry.Promoted, "0 rows added, 0 removed")
+	if _, err := pipelines.Train(t.Context(), pipelines.Training{Data: s.Data, Out: s.Registry, Force: true}, pipelines.Execution{Cache: s.cache}); err == nil {
+		t.Error("train wrote into a registry")
+	}
+	check(os.Truncate(filepath.Join(second.Run, model.FileName), 100))
+	s.Refit = true
+	s.expect(registry.Promoted, "cannot be read")
+	s.current()
+}

@@ -92,6 +92,13 @@ func (s *survey) settled(path string) bool {
 	return found
 }
 
+// distrust keeps a file that is there but cannot be read out of the digest, since mending its permissions changes no stamp.
+func (s *survey) distrust(path string) {
+	if s.stamps[path] != (stamp{}) {
+		delete(s.stamps, path)
+	}
+}
+
 // settle waits, if it must, until every file has had that long to change. It drops and returns those that did.
 func (s *survey) settle(ctx context.Context, quiet time.Duration) (changing []string, err error) {
 	var wait time.Duration

@@ -70,8 +70,8 @@ func (a *app) changeRegistry(change func(context.Context, *registry.Registry) er
 	return a.work(func(ctx context.Context, args []string) error {
 		if r, err := registry.Open(ctx, args[0]); err != nil {
 			return err
-		} else if r.Current.Number == 0 {
-			return fmt.Errorf("%s: there is no registry here", args[0])
+		} else if _, err := r.Versions(ctx); err != nil {
+			return err
 		}
 		r, release, err := registry.Lease(ctx, args[0])
 		if err != nil {
@@ -104,7 +104,7 @@ func (a *app) rollBack() *cobra.Command {
 			return err
 		}),
 	}
-	command.Flags().Func("to", "`version`, which may be a rejected one (default: the last promoted before the current)", positive(&number))
+	command.Flags().Func("to", "`version`, which may be a rejected one (default: the current one's parent)", positive(&number))
 	return command
 }
 
@@ -129,6 +129,6 @@ func (a *app) prune() *cobra.Command {
 			return err
 		}),
 	}
-	command.Flags().Func("keep", "keep the current version, the `N` newest, and the N newest that were promoted", positive(&keep))
+	command.Flags().Func("keep", "keep the `N` newest versions, the current one and its parent", positive(&keep))
 	return command
 }

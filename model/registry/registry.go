@@ -133,6 +133,9 @@ func (r *Registry) Add(ctx context.Context, v Version, event Event, reason strin
 
 // Confirm records that data with new stamps needs no new version.
 func (r *Registry) Confirm(ctx context.Context, reason string, seen Digests) error {
+	if seen == r.Seen {
+		return nil
+	}
 	return r.commit(ctx, Entry{Event: Unchanged, Reason: reason, State: State{r.Current, r.Latest, seen}})
 }
 

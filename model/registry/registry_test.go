@@ -129,6 +129,19 @@ func TestPruneLeavesSomethingToRollBackTo(t *testing.T) {
 	must(os.Stat(mine))
 }
 
+func TestRollBackSkipsWhatWasRolledBackFrom(t *testing.T) {
+	ctx := t.Context()
+	r := must(registry.Open(ctx, t.TempDir()))
+	check(add(ctx, r, registry.Promoted))
+	for range 2 {
+		check(add(ctx, r, registry.Promoted))
+		must(r.Prune(ctx, 1))
+		if check(r.RollBack(ctx, must(r.Find(ctx, 0)))); r.Current.Number != 1 {
+			t.Errorf("version %d is current", r.Current.Number)
+		}
+	}
+}
+
 func TestLease(t *testing.T) {
 	ended := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^$")
 	check(ended.Run())

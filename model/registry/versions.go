@@ -1,13 +1,14 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	"example.com/kinema/internal/parallel"
+	"example.com/kinema/internal/files"
 )
 
 // Listed is a version with its story.
@@ -26,9 +27,9 @@ func (r *Registry) Versions(ctx context.Context) ([]Listed, error) {
 		return nil, fmt.Errorf("%s: there is no registry here", r.location)
 	}
 	history := make([]Entry, r.entries)
-	if err := parallel.For(ctx, len(history), func(i int) (err error) {
+	if err := files.Each(ctx, len(history), func(ctx context.Context, i int) (err error) {
 		history[i], err = r.entry(ctx, i+1)
-		return err
+		return files.IgnoreAbsence(err)
 	}); err != nil {
 		return nil, err
 	}
@@ -44,19 +45,19 @@ func (r *Registry) Versions(ctx context.Context) ([]Listed, error) {
 	return versions, nil
 }
 
-// Find returns the version of that number. For 0 it returns the one to roll back to: the last that was promoted before the current one.
+// Find returns the version of that number. For 0 it returns the one to roll back to: the one that was current before the current one was trained.
 func (r *Registry) Find(ctx context.Context, number int) (Version, error) {
 	versions, err := r.Versions(ctx)
 	if err != nil {
 		return Version{}, err
 	}
-	for _, v := range slices.Backward(versions) {
-		if v.Number == number || number == 0 && v.Event == Promoted && v.Number < r.Current.Number {
+	for _, v := range versions {
+		if v.Number == cmp.Or(number, r.Current.Parent) {
 			return v.Version, nil
 		}
 	}
 	if number == 0 {
-		return Version{}, fmt.Errorf("%s: no promoted version is older than the current one, %d", r.location, r.Current.Number)
+		return Version{}, fmt.Errorf("%s: version %d has no parent to go back to; name a version", r.location, r.Current.Number)
 	}
 	return Version{}, fmt.Errorf("%s: there is no version %d, or it was pruned", r.location, number)
 }
@@ -67,8 +68,8 @@ func (r *Registry) RollBack(ctx context.Context, v Version) error {
 	return r.commit(ctx, Entry{Event: RolledBack, Reason: reason, State: State{v, r.Latest, r.Seen}})
 }
 
-// Prune deletes every version but the current one, the keep newest, and the keep newest that were
-// promoted, so that a string of rejections leaves something to roll back to. It returns their numbers.
+// Prune deletes every version but the keep newest, the current one and, to roll back to, its parent.
+// It returns their numbers.
 func (r *Registry) Prune(ctx context.Context, keep int) (removed []int, err error) {
 	if keep < 1 {
 		return nil, errors.New("at least one version must be kept")
@@ -77,18 +78,14 @@ func (r *Registry) Prune(ctx context.Context, keep int) (removed []int, err erro
 	if err != nil {
 		return nil, err
 	}
-	kept, promoted := map[string]bool{}, 0
-	for i, v := range slices.Backward(versions) {
-		if v.Event == Promoted {
-			promoted++
-		}
-		if v.Current || i >= len(versions)-keep || v.Event == Promoted && promoted <= keep {
+	kept := map[string]bool{r.Current.Folder: true}
+	for i, v := range versions {
+		if v.Current || v.Number == r.Current.Parent || i >= len(versions)-keep {
 			kept[v.Folder] = true
 		} else {
 			removed = append(removed, v.Number)
 		}
 	}
-	slices.Reverse(removed)
 	if len(removed) > 0 {
 		// The entry comes first, so that nobody can roll back to a version that is half deleted.
 		if err := r.commit(ctx, Entry{Event: Pruned, Reason: fmt.Sprint("keeping ", keep), Removed: removed, State: r.State}); err != nil {

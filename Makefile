@@ -6,7 +6,7 @@ PEERS := internal/bench/peers
 VENV := .tools/venv
 VALIDATORS := .tools/validators
 
-.PHONY: build release fuzz demo test lint generate accuracy bench bench-tools ffmpeg chromium flink flink-stop flink-tools test-flink test-deploy
+.PHONY: build release fuzz demo test lint generate accuracy bench bench-tools ffmpeg chromium flink flink-stop flink-tools test-flink test-deploy test-arm
 
 build:
 	go build -o bin/kinema ./launch/kinema
@@ -30,6 +30,12 @@ fuzz: ffmpeg
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZTIME) || exit; \
 	done
 
+# Needs Linux. Emulation is some hundred times slower; ARM='./learn/... ./features/...' tests more.
+ARM := ./internal/simd ./features/plane ./learn/parts
+test-arm:
+	@scripts/need 'command -v qemu-aarch64' QEMU qemu-user qemu-aarch64
+	GOARCH=arm64 go test -timeout 1h -exec qemu-aarch64 $(ARM)
+
 flink: flink-tools build
 	launch/deploy/flink/cluster start
 
@@ -46,6 +52,7 @@ test-deploy: $(VALIDATORS)/ready
 lint: $(LINT) $(VENV)/ready
 	go vet ./...
 	go vet -C internal/simd/gen .
+	GOARCH=arm64 go vet ./internal/simd
 	GOOS=windows GOARCH=arm64 go vet ./model
 	$(LINT) run ./...
 	cd internal/simd/gen && $(LINT) run .

@@ -38,7 +38,7 @@ func (s *onDemand) Fill(dst matrix.Dense, rows, cols []int) {
 	checkShape(dst, len(a), len(b))
 	if len(a) == 0 || s.z != nil || len(a[0]) == 0 || len(a[0]) > shortRow {
 		// A fill is short, so it is not cancelled and cannot fail.
-		_ = computeAll(context.Background(), dst, allTiles(s.distance, a, b, matrix.Pick(s.z, rows), zb))
+		_ = computeAll(context.Background(), dst, allTiles(s.distance, a, b, matrix.Pick(s.z, rows), zb, tileSide))
 		return
 	}
 	if cols != nil {

@@ -95,6 +95,15 @@ func TestCloseRowsKeepTheirDistance(t *testing.T) {
 	}
 }
 
+func TestLongTilesMeetExactly(t *testing.T) {
+	const rows = longSide + 19
+	x, triangle := randomRows(1, rows, stretch+7), matrix.New(rows, rows)
+	Triangle(triangle, Linear, x, nil)
+	if whole, err := Whole(t.Context(), Linear, x, nil); err != nil || !slices.Equal(whole.Data, triangle.Data) {
+		t.Errorf("Whole and Triangle differ (%v)", err)
+	}
+}
+
 func TestBlockedAndWholeAgreeExactly(t *testing.T) {
 	const rows, cols, size = tileSide + 19, stretch + 7, 37
 	x := randomRows(1, rows, cols)

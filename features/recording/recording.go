@@ -21,8 +21,8 @@ import (
 	"example.com/kinema/internal/parallel"
 )
 
-// Version changes whenever a file is cut or put together in another way. It is part of cache keys.
-const Version = 1
+// Version changes whenever a file is decoded, cut or put together in another way. It is part of cache keys.
+const Version = 2
 
 const (
 	// usualChunk, in seconds, makes lead-ins and seeking about a tenth of the work.

@@ -55,6 +55,9 @@ type Options struct {
 	// Longest refuses a clip with [ErrLong], before its first frame, if it says that
 	// it lasts more seconds than this. That costs a short clip nothing. 0 takes any length.
 	Longest float64
+	// Salvage reads a file that is shorter than its header says as far as it goes, from
+	// its start and whatever Longest is. Otherwise the error comes before any frame.
+	Salvage bool
 }
 
 func (o Options) check() error {
@@ -115,7 +118,7 @@ func read(ctx context.Context, location string, o Options, emit func(Frame) bool
 		return withSeq(ctx, location, func(r reel) error { return r.read(ctx, o, emit) })
 	}
 	if o.Index == nil && o.Longest == 0 && o.Start >= worthSeeking {
-		if o.Index, err = scan(ctx, location); err != nil {
+		if o.Index, err = scan(ctx, location); err != nil && (!o.Salvage || !isFault(ctx, err)) {
 			return err
 		}
 	}
@@ -123,16 +126,21 @@ func read(ctx context.Context, location string, o Options, emit func(Frame) bool
 		if o.Index != nil && len(o.Index.Times) > 0 {
 			return seek(ctx, in, o, emit)
 		}
-		if err := in.checkWhole(); err != nil {
-			return err
+		flaw := in.checkWhole()
+		if flaw != nil && !o.Salvage {
+			return flaw
 		}
 		o.Index = nil
-		return decoding{Options: o}.run(ctx, in, func(f Frame, s stamp) (bool, error) {
-			if o.Longest > 0 && s.duration > o.Longest {
+		err := decoding{Options: o}.run(ctx, in, func(f Frame, s stamp) (bool, error) {
+			if flaw == nil && o.Longest > 0 && s.duration > o.Longest {
 				return false, ErrLong
 			}
 			return emit(f), nil
 		})
+		if flaw != nil && isFault(ctx, err) {
+			return flaw
+		}
+		return err
 	})
 }
 

@@ -19,8 +19,9 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [summarize] # the command's name
     errcheck:
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln, (example.com/kinema/features/synth.Clip).Frames]
     # Imports point down: launch, pipelines, transforms, model, features, learn, internal.
     # internal/bench stands beside launch, and internal/report beside transforms.
     depguard:

@@ -67,7 +67,7 @@ func (p Policy) allowed(rows int) int {
 func likeliest(m *model.Model, a predict.Answer, among map[string]bool) (label string) {
 	best := float32(-1)
 	for y, score := range a.Scores {
-		if among[m.Classes[y]] && score > best {
+		if y < len(m.Classes) && among[m.Classes[y]] && score > best {
 			label, best = m.Classes[y], score
 		}
 	}

@@ -72,7 +72,10 @@ func tally(m *model.Model, what scoring, answers []predict.Answer) *Scores {
 	s := &Scores{Input: m.Input(), Rows: len(rows), Unscored: []Skipped{}, answers: answers, details: &report.Scored{Labels: labels}}
 	truth, predicted, ranks := classesOf(rows, labels), make([]int, len(rows)), make([][]float32, len(rows))
 	for i, a := range answers {
-		if a.Fault == "" && truth[i] >= len(m.Classes) {
+		if rows[i].Label == dataset.Background && a.Fault == model.ErrNoFigure.Error() { // which is how segments are labelled
+			a = predict.Answer{Prediction: model.Prediction{Class: truth[i], Scores: make([]float32, len(labels)), Unseen: 1}}
+			a.Scores[truth[i]], answers[i] = 1, a
+		} else if a.Fault == "" && truth[i] >= len(m.Classes) {
 			a.Fault = fmt.Sprintf("the model was not trained on the label %q", rows[i].Label)
 		}
 		item := report.Item{Row: rows[i]}
@@ -104,7 +107,7 @@ func tally(m *model.Model, what scoring, answers []predict.Answer) *Scores {
 	s.headline("mean_class_accuracy", s.MeanClassAccuracy, classAccuracy)
 	s.headline("mean_average_precision", s.MeanAveragePrecision, precision)
 	if m.Frames != nil {
-		s.tallyFrames(truth, bootstrap)
+		s.tallyFrames(truth, slices.Index(labels, dataset.Background), bootstrap)
 	}
 	return s
 }
@@ -117,13 +120,17 @@ func (s *Scores) headline(key string, value float64, interval metrics.Interval) 
 	}
 }
 
-func (s *Scores) tallyFrames(truth []int, bootstrap *metrics.Bootstrap) {
+// tallyFrames takes a frame with no figure for right only in the class background.
+func (s *Scores) tallyFrames(truth []int, background int, bootstrap *metrics.Bootstrap) {
 	s.FrameScores = new(FrameScores)
 	hits, frames := make([]float64, len(truth)), make([]float64, len(truth))
 	var right float64
 	for i, a := range s.answers {
 		if truth[i] < len(a.Votes) {
 			hits[i] = float64(a.Votes[truth[i]])
+		}
+		if truth[i] == background {
+			hits[i] += float64(a.Unseen)
 		}
 		right, frames[i] = right+hits[i], float64(a.Frames())
 		s.Frames, s.FramesWithoutFigure = s.Frames+a.Frames(), s.FramesWithoutFigure+a.Unseen

@@ -12,7 +12,10 @@ import (
 )
 
 // Width and Height are the size of a frame's picture. Both are whole numbers of JPEG's blocks, so its rows have no padding.
-const Width, Height = 96, 144
+const (
+	Width  = 96
+	Height = 144
+)
 
 const (
 	// pictureSize counts a picture's values: the colours have a quarter of the brightness's each.

@@ -133,7 +133,7 @@ func listPackets(ctx context.Context, in *input) (packets, error) {
 		p.longestStep = mpegJump
 	}
 	p.troubled = !cmd.ProcessState.Success() || log.damage != nil || log.disordered
-	return p, nil
+	return p, nil //nolint:nilerr // decoding reports the damage
 }
 
 // readPackets reads ffmpeg's framecrc format to its end.

@@ -10,8 +10,10 @@ import (
 var (
 	// Beam is the bytes of elements that were handed to the runner.
 	Beam atomic.Int64
-	// Read and Written are the bytes of the store's objects.
-	Read, Written atomic.Int64
+	// Read is the bytes of the objects read from the store.
+	Read atomic.Int64
+	// Written is the bytes of those written to it.
+	Written atomic.Int64
 	// Central is the nanoseconds spent in solvers' central stages.
 	Central atomic.Int64
 )

@@ -10,6 +10,8 @@ spec:
   jobTemplate:
     spec:
       backoffLimit: 2
+      # A run that hangs would keep the registry busy.
+      activeDeadlineSeconds: 82800
       podFailurePolicy:
         rules:
           # A wrong call, a rejected version and a busy registry are not worth a retry.

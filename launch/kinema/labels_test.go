@@ -32,11 +32,11 @@ func record(t *testing.T, path string, person int, actions ...string) {
 	}
 }
 
-func metricsOf(t *testing.T, run string) (m pipelines.Metrics) {
+func metricsOf(t *testing.T) (m pipelines.Metrics) {
 	t.Helper()
-	text, _ := os.ReadFile(filepath.Join(run, pipelines.MetricsName))
+	text, _ := os.ReadFile(filepath.Join("run", pipelines.MetricsName))
 	if err := json.Unmarshal(text, &m); err != nil || m.Scores == nil {
-		t.Fatalf("%s has no scores: %v", run, err)
+		t.Fatalf("the run has no scores: %v", err)
 	}
 	return m
 }
@@ -53,7 +53,7 @@ func TestMiniatureKTH(t *testing.T) {
 	}
 	write(t, "kth/00sequences.txt", list)
 	kinema(t, "train kth/00sequences.txt --method mmhcrf --context 0 --parts 6 --cost 1 --out run", exitDone, "8 training and 4 test clips, 2 classes, grouped by person")
-	if m := metricsOf(t, "run"); m.Accuracy != 1 || m.Frames != 100 {
+	if m := metricsOf(t); m.Accuracy != 1 || m.Frames != 100 {
 		t.Errorf("got %+v", m.Scores)
 	}
 }
@@ -71,7 +71,7 @@ func TestMiniatureOlympicSports(t *testing.T) {
 		write(t, "olympic/train_test_split/test/"+action+".txt", "v3_00001_00025\n")
 	}
 	kinema(t, "train olympic/train_test_split --video-root olympic --method pska --encoding words --distance l1 --adaptation margin --out run -q", exitDone)
-	if m := metricsOf(t, "run"); m.TrainingRows != 4 || m.Rows != 2 || m.MeanAveragePrecision != 1 {
+	if m := metricsOf(t); m.TrainingRows != 4 || m.Rows != 2 || m.MeanAveragePrecision != 1 {
 		t.Errorf("got %+v", m.Scores)
 	}
 }
@@ -96,7 +96,7 @@ func TestMiniatureMITIndoor(t *testing.T) {
 	}
 	kinema(t, "check mit/TrainImages.txt --test mit/TestImages.txt --video-root mit/Images", exitDone)
 	kinema(t, "train mit/TrainImages.txt --test mit/TestImages.txt --video-root mit/Images --method pska --distance l1 --adaptation margin --out run -q", exitDone)
-	if m := metricsOf(t, "run"); m.TrainingRows != 6 || m.Rows != 2 || m.Accuracy != 1 {
+	if m := metricsOf(t); m.TrainingRows != 6 || m.Rows != 2 || m.Accuracy != 1 {
 		t.Errorf("got %+v", m.Scores)
 	}
 }
@@ -125,7 +125,7 @@ func TestOnePartlyLabelledRecording(t *testing.T) {
 	}
 
 	kinema(t, "train --method root --out run "+data, exitDone, "only one recording")
-	if m := metricsOf(t, "run"); !m.Estimate || m.TrainingRows != 12 || len(m.Classes) != 3 || m.Accuracy != 1 || !strings.Contains(m.Grouping, "stretch") {
+	if m := metricsOf(t); !m.Estimate || m.TrainingRows != 12 || len(m.Classes) != 3 || m.Accuracy != 1 || !strings.Contains(m.Grouping, "stretch") {
 		t.Errorf("got %+v", m)
 	}
 

@@ -29,7 +29,7 @@ const (
 )
 
 // ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
-var ballast []byte //nolint:unused // only the collector looks at it
+var ballast []byte //nolint:unused,nolintlint // only the collector looks at it
 
 func main() {
 	if os.Getenv("GOGC") == "" {

@@ -46,7 +46,7 @@ func (a *app) train() *cobra.Command {
 func dataFlags(f *pflag.FlagSet, data *pipelines.Data) {
 	f.Func("columns", "your own `headings`, as in path=Video,label=Behaviour,start=From,end=To", func(text string) error {
 		data.Columns = text
-		return data.Options.Check()
+		return data.Check()
 	})
 	f.StringVar(&data.VideoRoot, "video-root", "", "`folder` that holds the clips, or the one video that the labels are about (default: beside the labels)")
 	f.BoolVar(&data.Complete, "complete", false, "every occurrence is labelled, so other time is the class \"background\"")

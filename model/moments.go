@@ -58,8 +58,9 @@ func (m *Model) Moments(ctx context.Context, f recording.File, o SegmentOptions)
 		if m.Frames != nil {
 			score = m.scoreFrames
 		}
+		f.Salvage = true
 		var failure error
-		for moment := range m.smooth(timed(until(score(ctx, m.Cropped(f), o), &failure)), o) {
+		for moment := range m.smooth(timed(recording.Withhold(score(ctx, m.Cropped(f), o), &failure)), o) {
 			// After any other failure the last labels would be decided on too little.
 			if failure != nil && !isFault(failure) {
 				break
@@ -76,17 +77,6 @@ func (m *Model) Moments(ctx context.Context, f recording.File, o SegmentOptions)
 
 // isFault reports whether an error is the file's.
 func isFault(err error) bool { return errors.As(err, new(*video.Error)) }
-
-// until yields a stream's values, and keeps the error that ends it.
-func until[T any](stream iter.Seq2[T, error], failure *error) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for value, err := range stream {
-			if *failure = err; err != nil || !yield(value) {
-				return
-			}
-		}
-	}
-}
 
 // A scored moment has no label or end yet.
 type scored struct {
@@ -111,11 +101,8 @@ func (m *Model) scoreFrames(ctx context.Context, f recording.File, o SegmentOpti
 		calibration.Temperature = 1 // the scores are logarithms of probabilities already
 	}
 	return func(yield func(scored, error) bool) {
-		var failure error // held back, so that the frames which wait for their context are not lost
-		motions := func(yield func(efros.Motion, error) bool) {
-			until(f.MotionInShots(ctx, o.KeepStill), &failure)(func(motion efros.Motion) bool { return yield(motion, nil) })
-		}
-		for e := range m.Frames.Explain(motions) {
+		var failure error
+		for e := range m.Frames.Explain(recording.Withhold(f.MotionInShots(ctx, o.KeepStill), &failure)) {
 			scores := m.shares(e.Scores)
 			if e.Found {
 				calibration.Probabilities(scores, e.Scores)
@@ -146,7 +133,7 @@ func (m *Model) scoreWindows(ctx context.Context, f recording.File, o SegmentOpt
 }
 
 // timed ends each moment at the start of the next. The last frame of all is taken to last as long as those before it.
-func timed(moments iter.Seq[scored]) iter.Seq[Moment] {
+func timed(moments iter.Seq2[scored, error]) iter.Seq[Moment] {
 	return func(yield func(Moment) bool) {
 		var before, held scored
 		for next := range moments {

@@ -126,8 +126,9 @@ func TestDamageKeepsTheSegmentsBeforeIt(t *testing.T) {
 	file := acted(t.TempDir(), "walk", "wave", "walk", "wave", "walk", "wave")
 	data := must(os.ReadFile(file.Path))
 	clear(data[len(data)*6/10:])
-	must(0, os.WriteFile(file.Path, data, 0o600))
-	for _, name := range []string{"mmhcrf", "trajectories"} {
+	file.ChunkSeconds = 4
+	for name, damaged := range map[string][]byte{"mmhcrf": data, "trajectories": data, "root": data[:len(data)*6/10]} {
+		must(0, os.WriteFile(file.Path, damaged, 0o600))
 		// The stored trajectory model is not calibrated, and leads by only 0.2.
 		got, err := timeline(t, must(Load("../testdata/format1/"+name+".kinema")), file, SegmentOptions{Smooth: new(0.1)})
 		if !errors.As(err, new(*video.Error)) || len(got) < 3 || !near(got[:2], []segment.Span{{End: 2, Label: "walk"}, {End: 4, Label: "wave"}}) {

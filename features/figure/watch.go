@@ -7,12 +7,19 @@ import (
 	"example.com/kinema/features/video"
 )
 
+const (
+	// peakNoise multiplies the mean difference: over six standard deviations, since compression makes noise uneven.
+	peakNoise = 8
+	// loudestNoise, in grey levels, bounds what is put down to noise, so that a moving camera is not.
+	loudestNoise = 3 * faintest
+)
+
 // Watched is an item of a stream, with what happens to the whole picture at its frame.
 type Watched[T any] struct {
 	Item T
 	// BeforeCut is whether the next frame begins another shot.
 	BeforeCut bool
-	// Still is whether the picture is, but for faint differences, the same as a third of a second before or after.
+	// Still is whether the picture is, but for noise, the same as a third of a second before or after.
 	Still bool
 }
 
@@ -61,9 +68,22 @@ func isStill(frames []heldFrame, i int) bool {
 		for j >= 0 && j < len(frames) && float64(step)*(frames[j].Time-frames[i].Time) < cutReach {
 			j += step
 		}
-		if j >= 0 && j < len(frames) && changeBetween(frames[i], frames[j]) == 0 {
+		if j >= 0 && j < len(frames) && alike(frames[i], frames[j]) {
 			return true
 		}
 	}
 	return false
+}
+
+// alike reports whether no cell of two frames differs by much more than the mean, as one in which something moved would.
+func alike(a, b heldFrame) bool {
+	if a.whole != b.whole {
+		return false
+	}
+	sum, most := 0, 0
+	for i, level := range a.cells.Pix {
+		change := distance(level, b.cells.Pix[i])
+		sum, most = sum+change, max(most, change)
+	}
+	return most <= faintest || most <= min(loudestNoise, peakNoise*sum/len(a.cells.Pix))
 }

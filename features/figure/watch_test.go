@@ -2,6 +2,7 @@ package figure_test
 
 import (
 	"errors"
+	"math/rand/v2"
 	"slices"
 	"testing"
 
@@ -12,7 +13,7 @@ import (
 
 func TestWatchFindsCutsAndStillnessBeforeAnError(t *testing.T) {
 	// Frames 0 to 49 are one shot, which freezes at 24, and 50 to 99 another.
-	broken := errors.New("broken")
+	broken, random := errors.New("broken"), rand.New(rand.NewPCG(1, 2))
 	frames := func(yield func(video.Frame, error) bool) {
 		var shown video.Frame
 		for shot := range 2 {
@@ -21,7 +22,12 @@ func TestWatchFindsCutsAndStillnessBeforeAnError(t *testing.T) {
 					shown = f
 				}
 				shown.Index, shown.Time = 50*shot+f.Index, 2*float64(shot)+f.Time
-				yield(shown, nil)
+				noisy := shown
+				noisy.Image.Pix = slices.Clone(shown.Image.Pix)
+				for i, level := range noisy.Image.Pix {
+					noisy.Image.Pix[i] = uint8(min(max(float64(level)+4*random.NormFloat64(), 0), 255))
+				}
+				yield(noisy, nil)
 			}
 		}
 		yield(video.Frame{}, broken)

@@ -39,13 +39,14 @@ func (f File) MotionInShots(ctx context.Context, keepStill bool) efros.Stream {
 func (f File) motion(ctx context.Context, edit func(figure.Stream) figure.Stream) efros.Stream {
 	return inOrder(ctx, f, func(ctx context.Context, c Chunk) efros.Stream {
 		return func(yield func(efros.Motion, error) bool) {
-			for m, err := range efros.Describe(edit(c.sightings(ctx, c.span.Start, false)), c.wants(wholeFile)) {
-				if err == nil && c.span.Past(m.Index, m.Time) {
+			var failure error
+			for m := range efros.Describe(Withhold(edit(c.sightings(ctx, c.span.Start, false)), &failure), c.wants(wholeFile)) {
+				if c.span.Past(m.Index, m.Time) || c.span.Contains(m.Index, m.Time) && !yield(m, nil) {
 					return
 				}
-				if (err != nil || c.span.Contains(m.Index, m.Time)) && !yield(m, err) {
-					return
-				}
+			}
+			if failure != nil {
+				yield(efros.Motion{}, failure)
 			}
 		}
 	})

@@ -40,6 +40,8 @@ type File struct {
 	Boxes map[int]plane.Rect
 	// Crop is as in [video.Options].
 	Crop image.Rectangle
+	// Salvage is as in [video.Options]. Such a file is one chunk.
+	Salvage bool
 	// ChunkSeconds is the length of a chunk. It has a slight effect on the features. Under 1 means a minute.
 	ChunkSeconds float64
 }
@@ -79,11 +81,23 @@ func (f File) Chunks(index *video.Index) []Chunk {
 
 // frames reads the file from a time on. The caller stops where the chunk ends.
 func (c Chunk) frames(ctx context.Context, o video.Options, start float64) video.Stream {
-	o.Crop, o.Index, o.Start = c.file.Crop, c.index, max(start, 0)
+	o.Crop, o.Salvage, o.Index, o.Start = c.file.Crop, c.file.Salvage, c.index, max(start, 0)
 	if c.index == nil {
 		o.Longest = fewestChunks * c.file.chunkSeconds()
 	}
 	return video.Frames(ctx, c.file.Path, o)
+}
+
+// Withhold ends a stream at its error as if it were complete, and keeps the error
+// in failure. A step that looks ahead then delivers what it was still holding.
+func Withhold[T any](stream iter.Seq2[T, error], failure *error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for value, err := range stream {
+			if *failure = err; err != nil || !yield(value, nil) {
+				return
+			}
+		}
+	}
 }
 
 // orIndexed yields short's values or, if it finds the file long, those of long.

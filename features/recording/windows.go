@@ -102,10 +102,7 @@ func stepsOf(frames video.Stream, features encode.Features, v *encode.Vocabulary
 			return yield(done, nil)
 		}
 		var failure error
-		for w, err := range figure.Watch(frames, func(f video.Frame) video.Frame { return f }) {
-			if failure = err; err != nil {
-				break
-			}
+		for w := range figure.Watch(Withhold(frames, &failure), func(f video.Frame) video.Frame { return f }) {
 			f := w.Item
 			if s != nil && number(f.Time) != number(s.Time) && !deliver(false) {
 				return

@@ -34,12 +34,12 @@ func Cut(ctx context.Context, location string, f recording.File, start, end floa
 // write encodes a picture of each frame before a time. It repeats or leaves out pictures so that each is shown
 // when its frame was, counting from o.Start. If the recording stops decoding, what came before is kept.
 func write(ctx context.Context, location, source string, o video.Options, end float64, picture func(video.Frame) image.Image) error {
-	times, err := firstTimes(video.Frames(ctx, source, video.Options{Start: o.Start, MaxSide: 1}))
+	times, err := firstTimes(video.Frames(ctx, source, video.Options{Start: o.Start, MaxSide: 1, Salvage: true}))
 	if len(times) == 0 {
 		return err
 	}
 	rate, interval := rateOf(times)
-	o.Colour = true
+	o.Colour, o.Salvage = true, true
 	return video.WriteImages(ctx, location, rate, func(yield func(image.Image, error) bool) {
 		var held video.Frame
 		shown := 0

@@ -13,7 +13,10 @@ import (
 	"example.com/kinema/features/synth"
 )
 
-func fixture(name string) string { return filepath.Join("..", "testdata", "format1", name+".kinema") }
+// fixture returns a stored model, in whichever format it was written.
+func fixture(name string) string {
+	return must(filepath.Glob(filepath.Join("..", "testdata", "format*", name+".kinema")))[0]
+}
 
 // members returns a stored model's file, unpacked.
 func members(name string) fstest.MapFS {
@@ -38,7 +41,7 @@ func TestStoredModelsStillWork(t *testing.T) {
 		if err := (synth.Clip{Action: action, Person: 40}).Save(t.Context(), clip); err != nil {
 			t.Fatal(err)
 		}
-		for _, name := range []string{"root", "mmhcrf", "trajectories", "words"} {
+		for _, name := range []string{"root", "mmhcrf", "hcrf", "trajectories", "words"} {
 			if p := must(must(Load(fixture(name))).Predict(t.Context(), clip, nil)); p.Class != class {
 				t.Errorf("%s on %s: %+v", name, action, p)
 			}
@@ -50,7 +53,7 @@ func TestStoredModelsStillWork(t *testing.T) {
 		}
 	}
 	// These were trained on points round (0, 0, 100) and (4, 4, 500).
-	for _, name := range tableModels {
+	for _, name := range append([]string{"selection", "suppression", "localised"}, tableModels...) {
 		p := must(must(Load(fixture(name))).Vectors.Classify(t.Context(), [][]float32{{0.2, -0.1, 90}, {4, 3.8, 520}, {1}}))
 		if p[0].Class != 0 || p[1].Class != 1 || p[1].Scores[1] < 0.8 || p[2].Scores != nil {
 			t.Errorf("%s: %+v", name, p)

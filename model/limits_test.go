@@ -107,7 +107,9 @@ func TestLimitsSpareRealModels(t *testing.T) {
 	}
 	var file bytes.Buffer
 	must(0, m.Write(&file))
-	must(unpackBytes(file.Bytes()))
+	if _, err := unpackBytes(file.Bytes()); err != nil {
+		t.Errorf("a wide model of zeros: %v", err)
+	}
 }
 
 // specimens returns the members of a small model of every kind, in both formats.

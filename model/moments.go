@@ -102,7 +102,7 @@ func (m *Model) scoreFrames(ctx context.Context, f recording.File, o SegmentOpti
 	}
 	return func(yield func(scored, error) bool) {
 		var failure error
-		for e := range m.Frames.Explain(recording.Withhold(f.MotionInShots(ctx, o.KeepStill), &failure)) {
+		for e := range m.Frames.Explain(recording.Withhold(f.MotionInShots(ctx, o.KeepStill), &failure)) { //nolint:errcheck // it is withheld
 			scores := m.shares(e.Scores)
 			if e.Found {
 				calibration.Probabilities(scores, e.Scores)

@@ -350,3 +350,18 @@ func TestBadFilesAndADamagedVersion(t *testing.T) {
 	s.expect(registry.Promoted, "cannot be read")
 	s.current()
 }
+
+func TestAStoredRegistryGoesOn(t *testing.T) {
+	dir := t.TempDir()
+	check(os.CopyFS(dir, os.DirFS("../testdata/registry1")))
+	s := newSchedule(t, filepath.Join(dir, "rows.csv"), model.Settings{Method: model.Auto})
+	s.Registry = filepath.Join(dir, "registry")
+	s.expect(registry.Unchanged)
+	check(os.WriteFile(s.Data.Location, append(must(os.ReadFile(s.Data.Location)), "4.1,4.2,510,up\n"...), 0o600))
+	if third := s.expect(registry.Promoted, "building on version 2", "0 removed"); third.Comparison.Rows < 4 {
+		t.Errorf("%+v", third.Comparison)
+	}
+	if versions := must(must(registry.Open(t.Context(), s.Registry)).Versions(t.Context())); len(versions) != 3 {
+		t.Errorf("%+v", versions)
+	}
+}

@@ -128,7 +128,7 @@ func TestEveryFrameComesInOrderAndThenTheError(t *testing.T) {
 	if count < 2*stretchFrames || !errors.Is(last, broken) {
 		t.Errorf("%d frames, and then %v", count, last)
 	}
-	for range Describe(figure.Track(frames), false, nil) {
+	for range Describe(figure.Track(frames), false, nil) { //nolint:errcheck // only stopping is tested
 		break // stopping early must not panic
 	}
 }

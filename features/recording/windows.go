@@ -15,8 +15,10 @@ import (
 )
 
 const (
-	// WindowStep is the time from one window to the next, and LongestWindow bounds the memory for their sums. Both are in seconds.
-	WindowStep, LongestWindow = 0.2, 30
+	// WindowStep is the seconds from one window to the next.
+	WindowStep = 0.2
+	// LongestWindow, in seconds, bounds the memory for their sums.
+	LongestWindow = 30
 	// lagSteps is how many steps after its middle a trajectory, which lasts 0.5 to 0.9 s, is completed.
 	lagSteps = 2
 	// stepSlack, in steps, keeps rounding from moving a frame across a bound that it lies on.
@@ -51,11 +53,13 @@ func Windows[T any](ctx context.Context, f File, features encode.Features, v *en
 			// The first of a chunk's windows lies no further back than this, even if a cut follows at once.
 			frames := c.frames(ctx, features.Reading(), c.span.Start-seconds-descriptorLead)
 			for w, err := range windowsOf(stepsOf(frames, features, v), v, max(int(math.Round(seconds/WindowStep)), 1)) {
-				if err == nil && c.span.Past(w.Index, w.Time) {
+				switch {
+				case err != nil:
+				case c.span.Past(w.Index, w.Time):
 					return
-				} else if err == nil && !c.span.Contains(w.Index, w.Time) {
+				case !c.span.Contains(w.Index, w.Time):
 					continue
-				} else if err == nil {
+				default:
 					result, err = judge(w)
 				}
 				if !yield(result, err) || err != nil {

@@ -43,7 +43,7 @@ func TestChainWorksAheadAndStopsItsHelpers(t *testing.T) {
 		t.Skip("there is only one core")
 	}
 	second, stopped := make(chan struct{}), false
-	for range Chain(t.Context(), 2, func(ctx context.Context, i int) iter.Seq2[int, error] {
+	for range Chain(t.Context(), 2, func(ctx context.Context, i int) iter.Seq2[int, error] { //nolint:errcheck // only stopping is tested
 		return func(yield func(int, error) bool) {
 			if i == 0 {
 				<-second

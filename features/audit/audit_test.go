@@ -71,6 +71,9 @@ e.mp4,run,train,soon
 	}) {
 		t.Errorf("got %q", report.Problems)
 	}
+	if absent := set.Rows[10].Path; !strings.Contains(fmt.Sprint(report.Problems), "; looked for "+absent) {
+		t.Errorf("no problem names %s", absent)
+	}
 	got := fmt.Sprint(report.Rows, report.Files, report.Groups, report.Seconds, report.Classes[1:], report.Notes)
 	if want := "11 9 9 12.6 [{run 5 0 4 3.6 0.6 3} {walk 4 1 5 9 1 3}] [d2.mp4 is a copy of d.mp4]"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)

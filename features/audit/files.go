@@ -98,6 +98,9 @@ func (f *file) measure(ctx context.Context) error {
 }
 
 func (r *Report) addFile(f *file) {
+	if errors.Is(f.fault, fs.ErrNotExist) {
+		f.fault = fmt.Errorf("%w; looked for %s", f.fault, f.rows[0].Path)
+	}
 	if f.fault != nil {
 		r.Add(Unreadable, "%s: %v", f.rows[0].Place(), f.fault)
 		return

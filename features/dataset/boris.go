@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -50,7 +49,7 @@ func (r *reader) boris(t *table) {
 	observations, points := map[string]*observation{}, 0
 	for t.next() {
 		subject := cmp.Or(norm.NFC.String(t.text("subject")), "No focal subject")
-		if r.subjects[subject] = true; r.Subject != "" && sheet.Folded(subject) != sheet.Folded(r.Subject) {
+		if !r.wants(subject) {
 			continue
 		}
 		e, id := t.event(subject), norm.NFC.String(t.text("observation"))
@@ -192,15 +191,4 @@ func (r *reader) addBout(t *table, o *observation, bout event) bool {
 		begins = ends
 	}
 	return true
-}
-
-func (r *reader) checkSubjects() error {
-	names := strings.Join(slices.Sorted(maps.Keys(r.subjects)), ", ")
-	switch {
-	case r.Subject != "" && len(r.subjects) > 0 && len(r.set.Rows)+len(r.set.Faults) == 0:
-		return fmt.Errorf("%s: the subject %q has no events that last; the subjects are %s", r.set.Source, r.Subject, names)
-	case r.Subject == "" && len(r.subjects) > 1:
-		r.set.note("%s: the events of all subjects (%s) label the whole picture; --subject keeps one", r.set.Source, names)
-	}
-	return nil
 }

@@ -52,7 +52,7 @@ func (r *reader) text(location string, text []byte) error {
 	return fmt.Errorf("%w%s", noHeader(location, top, r.headings, manifestForm), columnsHint)
 }
 
-const columnsHint = "; give other headings as in --columns path=Video,label=Behaviour"
+const columnsHint = "; give other headings as in --columns path=Video,label=Behaviour,start=From,end=To"
 
 func (r *reader) workbook(location string, file []byte) error {
 	sheets, err := sheet.Workbook(file, r.Sheet, maxTableBytes)
@@ -99,6 +99,9 @@ func (r *reader) table(t *table, f form, stems ...string) (err error) {
 			return fmt.Errorf(`%s: the header has no "path" column, and no video in %s is called %s; name the column with --columns, or the video with --video-root`,
 				t.Location, r.clips.dir, strings.Join(stems, " or "))
 		}
+	}
+	if err := r.findSubjects(t); err != nil {
+		return err
 	}
 	f.read(r, t)
 	s := r.set

@@ -156,7 +156,7 @@ func FuzzLabels(f *testing.F) {
 	for _, text := range manifestForms() {
 		f.Add(text, "")
 	}
-	for _, readings := range []map[string]reading{manifestReadings, listReadings, frameReadings, borisReadings} {
+	for _, readings := range []map[string]reading{manifestReadings, listReadings, frameReadings, borisReadings, slipReadings} {
 		for _, r := range readings {
 			f.Add(r.text, r.options.Columns)
 			f.Add(r.options.ClassFile, "")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"example.com/kinema/features/video"
 	"example.com/kinema/internal/files"
@@ -26,7 +27,7 @@ type Options struct {
 	ClassFile string
 	// Sheet is the only sheet of a workbook to read. Empty means all that have labels.
 	Sheet string
-	// Subject is the only subject of a BORIS export to read. Empty means all.
+	// Subject is the only subject to read, of a BORIS export or a table with a subject column. Empty means all.
 	Subject string
 	// Complete says that every occurrence of every class is labelled, so that other time is [Background].
 	Complete bool
@@ -126,6 +127,8 @@ func (r *reader) finish() (*Set, error) {
 		return nil, err
 	}
 	switch {
+	case r.Sheet != "" && !slices.ContainsFunc(s.Lists, isWorkbook):
+		return nil, fmt.Errorf("%s: --sheet needs an .xlsx workbook", s.Source)
 	case len(s.Rows) > maxRows:
 		return nil, fmt.Errorf("%s: passed the limit of %d rows", s.Source, maxRows)
 	case len(s.Rows) == 0 && len(s.Faults) == 0:
@@ -136,6 +139,9 @@ func (r *reader) finish() (*Set, error) {
 	}
 	if err := r.nameClasses(); err != nil {
 		return nil, err
+	}
+	if slices.ContainsFunc(s.Rows, func(row Row) bool { return row.Range != (Range{}) }) {
+		s.adoptBackground()
 	}
 	grouping := s.assignGroups(r.GroupPattern)
 	for _, fault := range append([]error{grouping}, settle(s.Rows)...) {

@@ -2,38 +2,32 @@ package dataset
 
 import (
 	"math"
-	"slices"
 
 	"golang.org/x/text/unicode/norm"
-
-	"example.com/kinema/internal/sheet"
 )
-
-// likelyEnds are headings that people give to a range's end or length.
-var likelyEnds = []string{"stop", "finish", "offset", "to", "until", "endtime", "stoptime", "end(s)", "stop(s)", "stopframe", "duration"}
 
 // manifest reads a table with a row for each clip or range.
 func (r *reader) manifest(t *table) {
-	starts, ends := t.has("start") || t.has("start_frame"), t.has("end") || t.has("end_frame") || t.has("duration")
-	if t.has("frame") && !starts && !ends {
+	if t.has("frame") && !t.hasStart() && !t.hasEnd() {
 		r.frameLabels(t)
 		return
 	}
 	delete(t.columns, "frame")
-	for _, i := range t.unknown() {
-		if starts && !ends && slices.Contains(likelyEnds, sheet.Heading(t.Header[i])) {
-			t.Fail("the header has a start and no end; say what %q is with --columns, as end, end_frame or duration", t.Header[i])
-		}
-	}
+	t.findBounds()
 	r.noteUnused(t, t.unknown()...)
-	for t.next() {
+	from, empty := len(r.set.Rows), map[string]map[int]bool{"start": {}, "end": {}}
+	for r.nextWanted(t) {
 		name, path := t.clip()
 		label := norm.NFC.String(t.required("label"))
 		row := t.row()
-		if row.Name, row.Path, row.Label, row.Range = name, path, label, t.clipRange(); t.sound() && !r.add(row) {
+		row.Name, row.Path, row.Label, row.Range = name, path, label, t.clipRange()
+		empty["start"][t.Line] = t.text("start")+t.text("start_frame") == ""
+		empty["end"][t.Line] = row.Range.End == 0 && row.Range.EndFrame == 0
+		if t.sound() && !r.add(row) {
 			return
 		}
 	}
+	r.set.Rows = append(r.set.Rows[:from], t.withoutForgotten(r.set.Rows[from:], empty)...)
 }
 
 func (r *reader) noteUnused(t *table, columns ...int) {

@@ -89,6 +89,13 @@ func (l *locator) locate(name string) (string, error) {
 			path, l.moved = found, append(l.moved, name)
 		}
 	}
+	if !isMedia(name) && !l.exists(path) {
+		found, err := l.byStem(files.Dir(path), files.Base(path))
+		if err != nil {
+			return "", err
+		}
+		path = cmp.Or(found, path)
+	}
 	if first := cmp.Or(l.meant[path], name); !strings.EqualFold(l.asWritten(name), l.asWritten(first)) {
 		return "", fmt.Errorf("%s and %s would both be %s; if they are one clip write them alike, and if not keep their folders", first, name, path)
 	}

@@ -98,7 +98,8 @@ func (s *Set) Resolve(ctx context.Context, o Options) error {
 		rows, keys = append(rows, parts...), append(keys, slices.Repeat([]string{bouts[place]}, len(parts))...)
 	}
 	if len(rows) == 0 && len(disputed) > 0 {
-		return fmt.Errorf("%s: all the labelled time has several labels at once, so nothing is left", s.Source)
+		return fmt.Errorf("%s: all the labelled time has several labels at once, so nothing is left; the first is in %s (%s)",
+			s.Source, disputed[0].Name, cmp.Or(disputed[0].Range.String(), "all of it"))
 	}
 	before := Classes(s.Rows)
 	s.Rows, keys = slices.Concat(rows, background), append(keys, make([]string, len(background))...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -103,7 +104,13 @@ func (t *table) place(column string) int {
 }
 
 // text returns a cell of the current row. It is empty if the column is absent.
-func (t *table) text(column string) string { return t.Text(column, t.place(column)) }
+func (t *table) text(column string) string {
+	cell := t.Text(column, t.place(column))
+	if len(cell) > 1 && cell[0] == '\'' && strings.ContainsAny(cell[1:2], "=+-@") {
+		return cell[1:] // The apostrophe only kept a spreadsheet from running it, as in our own CSV.
+	}
+	return cell
+}
 
 // required returns a cell that must not be empty.
 func (t *table) required(column string) string {
@@ -123,6 +130,9 @@ func (t *table) clip() (name, path string) {
 		return t.ownName, t.ownPath
 	}
 	name = t.required("path")
+	if cell := t.Cell(t.place("path")); cell == "'"+name && t.clips.exists(t.clips.asWritten(cell)) {
+		name = cell // The apostrophe is the file's own.
+	}
 	path, err := t.clips.locate(name)
 	if err != nil {
 		t.Fail("%v", sheet.Worded(err))

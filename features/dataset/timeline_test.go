@@ -28,7 +28,7 @@ func TestTimelines(t *testing.T) {
 		"one label may overlap itself":  {"x,1,3\nx,2,4", Options{}, "x 1 s to 3 s; x 2 s to 4 s"},
 		"one within another":            {"x,1,9\ny,3,4\ny,8.9,12", Options{}, "x 1 s to 3 s; x 4 s to 8.9 s; y 9 s to 12 s"},
 		"a sliver goes":                 {"x,1,3\ny,1.1,5", Options{}, "y 3 s to 5 s"},
-		"nothing lies past the end":     {"x\ny,15,20", Options{}, "x start to 15 s"},
+		"nothing lies past the end":     {"x,15\ny,10,20", Options{}, "y 10 s to 15 s"},
 		"seconds and frames":            {"x,1,4\ny,,,75,200", Options{}, "x frame 25 to frame 75; y frame 100 to frame 200"},
 		"background": {"x,0.5,5\ny,9.5,15", complete,
 			"x 0.5 s to 5 s; y 9.5 s to 15 s; background 5 s to 9.5 s; background 15 s to 20 s"},

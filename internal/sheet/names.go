@@ -59,6 +59,8 @@ func CheckText(what, cell string) error {
 	switch {
 	case len(cell) > MaxCellBytes:
 		return fmt.Errorf("%s is longer than %d bytes", what, MaxCellBytes)
+	case cell == Unsaved:
+		return fmt.Errorf("%s is a formula with no saved value; open the workbook in a spreadsheet program and save it", what)
 	case !utf8.ValidString(cell):
 		return fmt.Errorf("%s %q is not UTF-8; save the file as CSV UTF-8", what, cell)
 	case strings.ContainsFunc(cell, unicode.IsControl):

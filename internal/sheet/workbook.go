@@ -41,6 +41,7 @@ func Workbook(file []byte, only string, limit int) (sheets []Sheet, err error) {
 		return nil, errNotWorkbook
 	}
 	defer book.Close() //nolint:errcheck // only read
+	plainFormats(book)
 	names := book.GetSheetList()
 	for _, name := range names {
 		if visible, _ := book.GetSheetVisible(name); only == "" && !visible || only != "" && Folded(name) != Folded(only) {
@@ -64,16 +65,39 @@ func Workbook(file []byte, only string, limit int) (sheets []Sheet, err error) {
 	return sheets, nil
 }
 
+// decoration matches what a number format only prints: quoted and escaped text, padding, colours, conditions and locales.
+var decoration = regexp.MustCompile(`"[^"]*"|[\\_*].|\[(?:[^hms\]][^\]]*|magenta)\]`)
+
+// plainFormats rewrites a workbook's own number formats, so that a number is shown with a colon if, and only if, it is a time.
+func plainFormats(book *excelize.File) {
+	if book.Styles == nil || book.Styles.NumFmts == nil {
+		return
+	}
+	for _, format := range book.Styles.NumFmts.NumFmt {
+		code := decoration.ReplaceAllString(strings.ToLower(format.FormatCode), "")
+		switch hours := strings.Contains(code, "h"); {
+		case hours && strings.Contains(code, "m") && !strings.Contains(code, "s"):
+			format.FormatCode = "[h]:mm"
+		case hours || strings.Contains(code, "s") || strings.Contains(code, "[m"):
+			format.FormatCode = "[h]:mm:ss"
+		default:
+			format.FormatCode = "General"
+		}
+		format.FormatCode16 = ""
+	}
+}
+
 // sheetText stops once it has passed the limit. It reads the sheet twice, because only a cell's format tells a time from a number.
 func sheetText(book *excelize.File, name string, limit int) ([]byte, error) {
 	stored, storedErr := book.Rows(name)
 	shown, shownErr := book.Rows(name)
-	if err := errors.Join(storedErr, shownErr); err != nil {
+	layout, layoutErr := readLayout(sheetXML(book, name))
+	if err := errors.Join(storedErr, shownErr, layoutErr); err != nil {
 		return nil, err
 	}
 	var text bytes.Buffer
 	lines := csv.NewWriter(&text)
-	for text.Len() <= limit && stored.Next() && shown.Next() {
+	for row := 1; text.Len() <= limit && stored.Next() && shown.Next(); row++ {
 		cells, storedErr := stored.Columns(excelize.Options{RawCellValue: true})
 		looks, shownErr := shown.Columns(excelize.Options{})
 		if err := errors.Join(storedErr, shownErr); err != nil {
@@ -83,7 +107,7 @@ func sheetText(book *excelize.File, name string, limit int) ([]byte, error) {
 		for i := range cells {
 			cells[i] = cellText(cells[i], looks[i])
 		}
-		_ = lines.Write(cells) // A buffer cannot fail.
+		_ = lines.Write(layout.fill(row, cells)) // A buffer cannot fail.
 	}
 	lines.Flush()
 	return text.Bytes(), stored.Error()

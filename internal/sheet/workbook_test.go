@@ -42,7 +42,11 @@ func TestWorkbook(t *testing.T) {
 	if err != nil || string(sheets[0].CSV) != "\n\"a, b\",,0:01:02.000,1.1\n" {
 		t.Errorf("got %q, %v", sheets, err)
 	}
-	for code, want := range map[string]string{"h:mm": "1:30 (stored as hours and minutes)", "h:mm:ss": "1:30:00.000", "[mm]:ss": "1:30:00.000", "0%": "0.0625"} {
+	for code, want := range map[string]string{
+		"h:mm": "1:30 (stored as hours and minutes)", "h:mm:ss": "1:30:00.000", "[mm]:ss": "1:30:00.000", "0%": "0.0625",
+		"[s]": "1:30:00.000", "ss.00": "1:30:00.000", "[Red][M]": "1:30:00.000", `0.0\s`: "0.0625", "&quot;secs: &quot;0.0": "0.0625", "[White]0.0": "0.0625",
+		"h.mm": "1:30 (stored as hours and minutes)",
+	} {
 		sheets, err := Workbook(packed(`<row><c s="1"><v>0.0625</v></c></row>`, strings.Replace(someStyles, "mm:ss", code, 1)), "", someBytes)
 		if err != nil || string(sheets[0].CSV) != want+"\n" {
 			t.Errorf("%s: got %q, %v", code, sheets, err)
@@ -58,7 +62,19 @@ func TestWorkbook(t *testing.T) {
 	}
 }
 
+const formulaRows = `<row r="2"><c r="A2"><v>7</v></c><c r="B2"><f>1</f><v/></c><c r="C2" t="str"><f>""</f><v></v></c><c r="D2"><f>2</f><v>2</v></c></row>` +
+	`<row r="3"><c r="B3" t="str"><f>1</f></c></row><row r="5"><c r="B5"><v>1</v></c></row>` +
+	`</sheetData><mergeCells><mergeCell ref="A2:A4"/><mergeCell ref="B5:C5"/></mergeCells><sheetData>`
+
+func TestFormulasAndMergedCells(t *testing.T) {
+	sheets, err := Workbook(packed(formulaRows, ""), "", someBytes)
+	if err != nil || string(sheets[0].CSV) != "\n7,"+Unsaved+",,2\n7,"+Unsaved+"\n\n,1\n" {
+		t.Errorf("got %q, %v", sheets, err)
+	}
+}
+
 func FuzzWorkbook(f *testing.F) {
+	f.Add(formulaRows, "")
 	f.Add(someRows, someStyles)
 	f.Fuzz(func(t *testing.T, rows, styles string) {
 		sheets, err := Workbook(packed(rows, styles), "", someBytes)

@@ -33,6 +33,14 @@ type Options struct {
 	Complete bool
 	// WholeBackground makes each such gap one row, to score a timeline against. Otherwise the gaps are cut into pieces and sampled, for training.
 	WholeBackground bool
+
+	shared bool // Sheet and Subject were given for other data.
+}
+
+// Shared returns the options for a second data set, such as the test data, to which Sheet and Subject apply only if they can.
+func (o Options) Shared() Options {
+	o.shared = true
+	return o
 }
 
 // Check returns an error if the options are wrong whatever the data holds.
@@ -127,7 +135,7 @@ func (r *reader) finish() (*Set, error) {
 		return nil, err
 	}
 	switch {
-	case r.Sheet != "" && !slices.ContainsFunc(s.Lists, isWorkbook):
+	case r.Sheet != "" && !r.shared && !slices.ContainsFunc(s.Lists, isWorkbook):
 		return nil, fmt.Errorf("%s: --sheet needs an .xlsx workbook", s.Source)
 	case len(s.Rows) > maxRows:
 		return nil, fmt.Errorf("%s: passed the limit of %d rows", s.Source, maxRows)

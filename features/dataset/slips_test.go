@@ -33,6 +33,7 @@ var slipReadings = map[string]reading{
 	"an absent subject":   {subjects, Options{Subject: "Cy"}, "!the subjects are Ann, Bo"},
 	"a subject's frames":  {"frame,x,Who\n0,1,A\n0,0,B\n1,0,A\n1,1,B", Options{Subject: "B", Columns: "subject=Who"}, "a.mp4 x frame 1 to frame 2"},
 	"no subject column":   {"path,label\na.mp4,x", Options{Subject: "Ann"}, `!--subject needs a "subject" column`},
+	"shared options":      {"path,label\na.mp4,x", Options{Subject: "Ann", Sheet: "day1"}.Shared(), "a.mp4 x"},
 	"a list's subject":    {"a.mp4 x", Options{Subject: "Ann"}, "!--subject needs a BORIS export"},
 	"a sheet of a CSV":    {subjects, Options{Sheet: "day1"}, "!--sheet needs an .xlsx"},
 	"change points":       {"frame,label\n0,x\n137,y\n260,y", Options{}, "!line 3: frame 137 follows frame 0, so the rows seem to mark only where the label changes"},

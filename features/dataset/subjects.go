@@ -19,7 +19,7 @@ func (r *reader) findSubjects(t *table) error {
 	if r.Subject == "" || t.has("subject") {
 		return nil
 	}
-	if t.columns["subject"] = t.headed(subjectHeading); !t.has("subject") {
+	if t.columns["subject"] = t.headed(subjectHeading); !t.has("subject") && !r.shared {
 		return fmt.Errorf(`%s: --subject needs a "subject" column; name it as in --columns subject=Animal`, t.Location)
 	}
 	return nil
@@ -34,7 +34,7 @@ func (r *reader) wants(subject string) bool {
 // nextWanted moves to the next row of the subject that is asked for, if one is.
 func (r *reader) nextWanted(t *table) bool {
 	for t.next() {
-		if r.Subject == "" || r.wants(norm.NFC.String(t.required("subject"))) {
+		if r.Subject == "" || !t.has("subject") || r.wants(norm.NFC.String(t.required("subject"))) {
 			return true
 		}
 	}
@@ -44,7 +44,7 @@ func (r *reader) nextWanted(t *table) bool {
 func (r *reader) checkSubjects() error {
 	names := strings.Join(slices.Sorted(maps.Keys(r.subjects)), ", ")
 	switch {
-	case r.Subject != "" && len(r.subjects)+len(r.set.Faults) == 0:
+	case r.Subject != "" && !r.shared && len(r.subjects)+len(r.set.Faults) == 0:
 		return fmt.Errorf(`%s: --subject needs a BORIS export, or a table with a "subject" column`, r.set.Source)
 	case r.Subject != "" && len(r.subjects) > 0 && len(r.set.Rows)+len(r.set.Faults) == 0:
 		return fmt.Errorf("%s: the subject %q has no events that last; the subjects are %s", r.set.Source, r.Subject, names)

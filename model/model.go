@@ -28,6 +28,8 @@ const (
 type Model struct {
 	// Classes are the labels. Scores and the weights' rows follow their order.
 	Classes []string `json:"classes"`
+	// Still lists the classes that are stillness, such as "rest". Time in which nothing moves goes to them, and not to background.
+	Still []string `json:"still,omitempty"`
 	// Settings are those that it was trained with, including all that were chosen for it.
 	Settings Settings `json:"settings"`
 
@@ -86,9 +88,22 @@ func (m *Model) PredictFile(ctx context.Context, f recording.File) (Prediction, 
 	}
 	p, err := m.Frames.Classify(f.Motion(ctx))
 	if errors.Is(err, ErrNoFigure) {
+		if still, ok := m.WithoutFigure(); ok {
+			return still, nil
+		}
 		err = &video.Error{Path: f.Path, Err: err}
 	}
 	return p, err
+}
+
+// WithoutFigure returns the part family's answer for a clip with no moving figure, if it has a class that is stillness.
+func (m *Model) WithoutFigure() (Prediction, bool) {
+	if len(m.Still) == 0 {
+		return Prediction{}, false
+	}
+	p := Prediction{Class: slices.Index(m.Classes, m.Still[0]), Scores: make([]float32, len(m.Classes)), Unseen: 1}
+	p.Scores[p.Class] = 1
+	return p, true
 }
 
 // Cropped returns a file as the model looks at it: with the crop that it was trained with, unless the file has its own.
@@ -115,6 +130,8 @@ func (m *Model) check() error {
 		return fmt.Errorf("a model has 2 to %d classes", MaxClasses)
 	case len(slices.Compact(slices.Sorted(slices.Values(m.Classes)))) < len(m.Classes):
 		return errors.New("a class is listed twice")
+	case len(m.Still) > len(m.Classes) || slices.ContainsFunc(m.Still, func(class string) bool { return !slices.Contains(m.Classes, class) }):
+		return errors.New("a still class is not among its classes")
 	case (m.Frames == nil) == (m.Vectors == nil):
 		return errors.New("it must have frames or vectors")
 	case m.Frames != nil:

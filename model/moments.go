@@ -100,12 +100,15 @@ func (m *Model) scoreFrames(ctx context.Context, f recording.File, o SegmentOpti
 	if m.Frames.Marginal {
 		calibration.Temperature = 1 // the scores are logarithms of probabilities already
 	}
+	still, _ := m.WithoutFigure()
 	return func(yield func(scored, error) bool) {
 		var failure error
 		for e := range m.Frames.Explain(recording.Withhold(f.MotionInShots(ctx, o.KeepStill), &failure)) { //nolint:errcheck // it is withheld
 			scores := m.shares(e.Scores)
 			if e.Found {
 				calibration.Probabilities(scores, e.Scores)
+			} else {
+				scores = m.shares(still.Scores)
 			}
 			if !yield(scored{Moment{Start: e.Time, Index: e.Index, Scores: scores, Figure: e}, e.Index, e.Time}, nil) {
 				return
@@ -121,15 +124,33 @@ func (m *Model) scoreWindows(ctx context.Context, f recording.File, o SegmentOpt
 	e := m.Vectors.Encoding
 	return recording.Windows(ctx, f, e.Descriptors.Features(), e.Vocabulary, o.Window, func(w recording.Window) (scored, error) {
 		var p Prediction
-		if !w.Still || o.KeepStill {
+		still := w.Still && !o.KeepStill
+		if !still || len(m.Still) > 0 {
 			predictions, err := m.Vectors.Classify(ctx, [][]float32{w.Vector})
 			if err != nil {
 				return scored{}, err
 			}
-			p = predictions[0]
+			if p = predictions[0]; still {
+				m.keepStillClasses(p.Scores)
+			}
 		}
 		return scored{Moment{Start: w.Time, Index: w.Index, Scores: m.shares(p.Scores)}, w.LastIndex, w.LastTime}, nil
 	})
+}
+
+// keepStillClasses shares all of the probability among the still classes, in proportion to their own.
+func (m *Model) keepStillClasses(scores []float32) {
+	const least = 1e-30 // keeps the sum above zero
+	var sum float32
+	for y, score := range scores {
+		if scores[y] = 0; slices.Contains(m.Still, m.Classes[y]) {
+			scores[y] = max(score, least)
+		}
+		sum += scores[y]
+	}
+	for y := range scores {
+		scores[y] /= sum
+	}
 }
 
 // timed ends each moment at the start of the next. The last frame of all is taken to last as long as those before it.

@@ -35,7 +35,7 @@ type SegmentOptions struct {
 	Unsure *float64
 	// Window is the time that the kernel family classifies round each moment.
 	Window float64
-	// KeepStill classifies times in which nothing moves, for classes such as "rest". Otherwise they are background.
+	// KeepStill classifies times in which nothing moves as any others. Otherwise they go to [Model.Still], or are background.
 	KeepStill bool
 }
 

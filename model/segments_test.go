@@ -136,3 +136,21 @@ func TestDamageKeepsTheSegmentsBeforeIt(t *testing.T) {
 		}
 	}
 }
+
+func TestStillTimeGoesToAStillClass(t *testing.T) {
+	file := acted(t.TempDir(), "walk", "")
+	for _, name := range []string{"root", "trajectories"} {
+		m := must(Load("../testdata/format1/" + name + ".kinema"))
+		m.Still = []string{"wave"}
+		if got, err := timeline(t, m, file, SegmentOptions{}); err != nil || !near(got, []segment.Span{{End: 2, Label: "walk"}, {End: 4, Label: "wave"}}) {
+			t.Errorf("%s: %v, %v", name, got, err)
+		}
+		if m.Still = []string{"swim"}; m.check() == nil {
+			t.Errorf("%s: a still class that the model lacks is accepted", name)
+		}
+	}
+	m, scores := &Model{Classes: []string{"lie", "sit", "walk"}, Still: []string{"lie", "sit"}}, []float32{0.125, 0.375, 0.5}
+	if m.keepStillClasses(scores); !slices.Equal(scores, []float32{0.25, 0.75, 0}) {
+		t.Errorf("two still classes have the scores %v", scores)
+	}
+}

@@ -60,7 +60,17 @@ func (t *trainer) betterFamily(ctx context.Context) (result, error) {
 		return result{}, err
 	}
 	// A clip that neither family can read says nothing about them.
-	probe = slices.DeleteFunc(probe, func(c clip) bool { return c.Fault != "" && c.Fault != model.ErrNoFigure.Error() })
+	probe = slices.DeleteFunc(probe, func(c clip) bool { return c.Fault != "" && !c.lacksFigure() })
+	if err := t.noteQuietMotion(ctx, probe); err != nil {
+		return result{}, err
+	}
+	if err := t.findStill(ctx); err != nil {
+		return result{}, err
+	}
+	if len(t.still) > 0 {
+		t.choose("the kernel family, because %q is stillness, and mmhcrf sees only motion", t.still[0])
+		return t.kernelFamily(ctx)
+	}
 	seen := count(probe, func(c clip) bool { return c.Fault == "" })
 	if 2*seen <= len(probe) {
 		t.choose("the kernel family, because a moving figure was found in only %d of %d clips", seen, len(probe))

@@ -1,7 +1,9 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -14,12 +16,39 @@ import (
 	"example.com/kinema/transforms/stage"
 )
 
-// Evaluate scores the model at a location on the data's test rows or, if it marks none, on all its rows.
-func Evaluate(ctx context.Context, location string, data Data, e Execution) (scores *Scores, err error) {
-	m, err := model.Load(location)
+// Evaluation is a request to score a model.
+type Evaluation struct {
+	// Run is the location of a model, a run's folder or a registry.
+	Run  string
+	Data Data
+	// Crop, if it is set, stands in for the model's own.
+	Crop model.Crop
+}
+
+// load returns the model with the request's crop, and the crop that it was trained with.
+func (v Evaluation) load() (m *model.Model, trained model.Crop, err error) {
+	if m, err = model.Load(v.Run); err != nil {
+		return nil, trained, err
+	}
+	if m.Input() == model.Rows && v.Crop != (model.Crop{}) {
+		return nil, trained, errors.New("a crop is for clips and images, and the model is of a table")
+	}
+	trained, m.Settings.Crop = m.Settings.Crop, cmp.Or(v.Crop, m.Settings.Crop)
+	return m, trained, nil
+}
+
+// Evaluate is [Evaluation.Score] for the model at a location, with its own crop.
+func Evaluate(ctx context.Context, location string, data Data, e Execution) (*Scores, error) {
+	return Evaluation{Run: location, Data: data}.Score(ctx, e)
+}
+
+// Score scores the model on the data's test rows or, if it marks none, on all its rows.
+func (v Evaluation) Score(ctx context.Context, e Execution) (scores *Scores, err error) {
+	m, trained, err := v.load()
 	if err != nil {
 		return nil, err
 	}
+	data := v.Data
 	err = e.drive(ctx, func(d *driver) error {
 		var columns *table.Columns
 		if m.Vectors != nil {
@@ -47,9 +76,13 @@ func Evaluate(ctx context.Context, location string, data Data, e Execution) (sco
 		if err != nil {
 			return err
 		}
-		if scores, err = d.score(ctx, m, what, which); err == nil && len(scores.Unscored) == len(rows) {
+		if scores, err = d.score(ctx, m, what, which); err != nil {
+			return err
+		}
+		if len(scores.Unscored) == len(rows) {
 			return fmt.Errorf("%s: nothing could be scored", data.Location)
 		}
+		scores.TrainedOn, err = d.trainedOn(ctx, v.Run, rows, m.Settings.Crop, trained)
 		return err
 	})
 	return scores, err
@@ -80,6 +113,14 @@ func (d *driver) classify(ctx context.Context, m *model.Model, what scoring) ([]
 	answers := make([]predict.Answer, len(what.rows))
 	for _, r := range results {
 		copy(answers[r.ID:], r.Answers)
+	}
+	for i, a := range answers {
+		if a.Fault != model.ErrNoFigure.Error() {
+			continue
+		}
+		if still, ok := m.WithoutFigure(); ok {
+			answers[i] = predict.Answer{Prediction: still}
+		}
 	}
 	return answers, err
 }

@@ -18,6 +18,12 @@ func (t *trainer) partFamily(ctx context.Context) (r result, err error) {
 	if err != nil {
 		return r, err
 	}
+	if err := t.noteQuietMotion(ctx, clips[:len(t.fit)+len(t.held)]); err != nil {
+		return r, err
+	}
+	if err := t.findStill(ctx); err != nil {
+		return r, err
+	}
 	e, err := t.sort(clips)
 	if err != nil {
 		return r, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/internal/files"
@@ -27,7 +28,7 @@ type recordedRow struct {
 
 // record lists the rows that the model was trained on.
 func (t *trainer) record(boxes string) (r record, err error) {
-	for _, c := range t.trained {
+	for _, c := range slices.Concat(t.trained, t.resting) {
 		r.Rows = append(r.Rows, recordedRow{c.Row, t.identity(c.Row).Key})
 	}
 	if boxes != "" {

@@ -21,6 +21,8 @@ type Scores struct {
 	Accuracy             float64     `json:"accuracy"`
 	MeanClassAccuracy    float64     `json:"mean_class_accuracy"`
 	MeanAveragePrecision float64     `json:"mean_average_precision"`
+	// TrainedOn counts the rows that the model was trained on. Only an [Evaluation] of a run that records its rows sets it.
+	TrainedOn *int `json:"rows_trained_on,omitempty"`
 	// FrameScores is nil for the kernel family.
 	*FrameScores
 	// Groups counts the rows' groups. If there are several, Intervals has the 95% confidence interval
@@ -76,7 +78,7 @@ func tally(m *model.Model, what scoring, answers []predict.Answer) *Scores {
 			a = predict.Answer{Prediction: model.Prediction{Class: truth[i], Scores: make([]float32, len(labels)), Unseen: 1}}
 			a.Scores[truth[i]], answers[i] = 1, a
 		} else if a.Fault == "" && truth[i] >= len(m.Classes) {
-			a.Fault = fmt.Sprintf("the model was not trained on the label %q", rows[i].Label)
+			a.Fault = unknownLabel(rows[i].Label)
 		}
 		item := report.Item{Row: rows[i]}
 		if m.Input() != model.Rows {
@@ -107,9 +109,17 @@ func tally(m *model.Model, what scoring, answers []predict.Answer) *Scores {
 	s.headline("mean_class_accuracy", s.MeanClassAccuracy, classAccuracy)
 	s.headline("mean_average_precision", s.MeanAveragePrecision, precision)
 	if m.Frames != nil {
-		s.tallyFrames(truth, slices.Index(labels, dataset.Background), bootstrap)
+		unseen := slices.Index(labels, dataset.Background)
+		if still, ok := m.WithoutFigure(); ok {
+			unseen = still.Class
+		}
+		s.tallyFrames(truth, unseen, bootstrap)
 	}
 	return s
+}
+
+func unknownLabel(label string) string {
+	return fmt.Sprintf("the model was not trained on the label %q", label)
 }
 
 // headline records a figure's interval.
@@ -120,8 +130,8 @@ func (s *Scores) headline(key string, value float64, interval metrics.Interval) 
 	}
 }
 
-// tallyFrames takes a frame with no figure for right only in the class background.
-func (s *Scores) tallyFrames(truth []int, background int, bootstrap *metrics.Bootstrap) {
+// tallyFrames takes a frame with no figure for right only in the class unseen.
+func (s *Scores) tallyFrames(truth []int, unseen int, bootstrap *metrics.Bootstrap) {
 	s.FrameScores = new(FrameScores)
 	hits, frames := make([]float64, len(truth)), make([]float64, len(truth))
 	var right float64
@@ -129,7 +139,7 @@ func (s *Scores) tallyFrames(truth []int, background int, bootstrap *metrics.Boo
 		if truth[i] < len(a.Votes) {
 			hits[i] = float64(a.Votes[truth[i]])
 		}
-		if truth[i] == background {
+		if truth[i] == unseen {
 			hits[i] += float64(a.Unseen)
 		}
 		right, frames[i] = right+hits[i], float64(a.Frames())

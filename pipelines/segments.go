@@ -22,10 +22,13 @@ import (
 type SegmentScores struct {
 	ScoredOn   string `json:"scored_on"`
 	Recordings int    `json:"recordings"`
+	Rows       int    `json:"rows"`
+	// TrainedOn is as in [Scores].
+	TrainedOn *int `json:"rows_trained_on,omitempty"`
 	SegmentFigures
 	// Classes are the labels that are true or were found, in the order of their names.
 	Classes []SegmentFigures `json:"classes"`
-	// Unscored are the rows that reach past what could be read of their files. That time counts as wrong.
+	// Unscored are the rows that reach past what could be read of their files, or have a label that the model lacks. That time counts as wrong.
 	Unscored []Skipped `json:"unscored,omitempty"`
 }
 
@@ -44,13 +47,19 @@ func figuresOf(label string, t segment.Tally) SegmentFigures {
 	return SegmentFigures{label, t.Seconds, t.Accuracy(), t.F1(), t.True, t.Found, t.Matched}
 }
 
-// EvaluateSegments cuts each of the data's recordings into segments, whole and on this machine, and scores
+// EvaluateSegments is [Evaluation.ScoreSegments] for the model at a location, with its own crop.
+func EvaluateSegments(ctx context.Context, location string, data Data, o model.SegmentOptions, e Execution) (*SegmentScores, error) {
+	return Evaluation{Run: location, Data: data}.ScoreSegments(ctx, o, e)
+}
+
+// ScoreSegments cuts each of the data's recordings into segments, whole and on this machine, and scores
 // the time that the test rows cover or, if the data marks none, the time that any row does.
-func EvaluateSegments(ctx context.Context, location string, data Data, o model.SegmentOptions, e Execution) (scores *SegmentScores, err error) {
-	m, err := model.Load(location)
+func (v Evaluation) ScoreSegments(ctx context.Context, o model.SegmentOptions, e Execution) (scores *SegmentScores, err error) {
+	m, trained, err := v.load()
 	if err != nil {
 		return nil, err
 	}
+	data := v.Data
 	if err := m.CanSegment(o); err != nil {
 		return nil, err
 	}
@@ -90,7 +99,9 @@ func EvaluateSegments(ctx context.Context, location string, data Data, o model.S
 		if d.warn(scores.Unscored, countedWrong); len(scores.Unscored) == len(rows) {
 			return fmt.Errorf("%s: nothing could be scored", data.Location)
 		}
-		return nil
+		scores.Rows = len(rows)
+		scores.TrainedOn, err = d.trainedOn(ctx, v.Run, rows, m.Settings.Crop, trained)
+		return err
 	})
 	return scores, err
 }
@@ -130,7 +141,9 @@ func compare(ctx context.Context, m *model.Model, f recording.File, o model.Segm
 		case span.End > clock.end+spareSeconds || span.Start >= clock.end:
 			c.unscored = append(c.unscored, skipped(r, fmt.Sprintf("the range runs past the end of the file, which lasts %.1f s", clock.end)))
 		default:
-			span.End = min(span.End, clock.end)
+			if span.End = min(span.End, clock.end); !slices.Contains(m.Outcomes(), r.Label) {
+				c.unscored = append(c.unscored, skipped(r, unknownLabel(r.Label)))
+			}
 		}
 		if span.End <= span.Start { // its length is unknown, but it is a segment that was missed
 			span.End = span.Start + spareSeconds

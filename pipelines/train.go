@@ -118,6 +118,11 @@ type trainer struct {
 	fit, held, test []dataset.Row
 	identities      map[stretch]extract.Features
 
+	// quiet lists the classes that may be stillness, and still those that are.
+	quiet, still []string
+	// resting is as in [extracted].
+	resting []clip
+
 	// inherited is nil unless the model builds on an earlier version.
 	inherited *inheritance
 
@@ -171,6 +176,7 @@ func (t *trainer) train(ctx context.Context) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.markStill(r.models)
 	t.metrics.Settings, t.metrics.Estimate = r.models[0].Settings, len(r.models) > 1
 	which := "test rows"
 	if t.metrics.Estimate {
@@ -192,8 +198,10 @@ func (t *trainer) allRows() []dataset.Row { return slices.Concat(t.fit, t.held, 
 // extracted is a trainer's rows with their features. Only the test clips can have faults.
 type extracted struct {
 	fit, held, test []clip
-	skipped         []Skipped
-	classes         []string
+	// resting are the training clips of a still class that have no figure. They give the model the class, but no weights.
+	resting []clip
+	skipped []Skipped
+	classes []string
 }
 
 // sort divides the clips of [trainer.allRows], and sets the bad training clips aside.
@@ -202,6 +210,8 @@ func (t *trainer) sort(clips []clip) (e extracted, err error) {
 		switch {
 		case i >= len(t.fit)+len(t.held):
 			e.test = append(e.test, c)
+		case c.lacksFigure() && slices.Contains(t.still, c.Label):
+			e.resting = append(e.resting, c)
 		case c.Fault != "":
 			e.skipped = append(e.skipped, skipped(c.Row, c.Fault))
 		case i < len(t.fit):
@@ -213,7 +223,10 @@ func (t *trainer) sort(clips []clip) (e extracted, err error) {
 	if len(e.fit) == 0 {
 		e.fit, e.held = e.held, nil
 	}
-	if e.classes, err = t.classes(rowsOf(slices.Concat(e.fit, e.held)), "usable training rows"); err != nil {
+	if len(e.fit) == 0 && len(e.resting) > 0 {
+		return e, fmt.Errorf("%s: no training clip has a moving figure; use the method svm", t.data.Source)
+	}
+	if e.classes, err = t.classes(rowsOf(slices.Concat(e.fit, e.held, e.resting)), "usable training rows"); err != nil {
 		t.leaveOut(e.skipped)
 	}
 	return e, err
@@ -222,8 +235,8 @@ func (t *trainer) sort(clips []clip) (e extracted, err error) {
 // adopt records that the model is trained on these clips.
 func (t *trainer) adopt(e extracted) {
 	t.leaveOut(e.skipped)
-	t.trained = slices.Concat(e.fit, e.held)
-	t.metrics.TrainingRows = len(t.trained)
+	t.trained, t.resting = slices.Concat(e.fit, e.held), e.resting
+	t.metrics.TrainingRows = len(t.trained) + len(t.resting)
 	var lost []string
 	for _, s := range t.metrics.Skipped {
 		if !slices.Contains(e.classes, s.Label) && !slices.Contains(lost, s.Label) {

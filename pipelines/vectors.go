@@ -53,6 +53,9 @@ func (t *trainer) vectors(ctx context.Context) (*vectors, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.findStill(ctx); err != nil {
+		return nil, err
+	}
 	clips, err := t.encode(ctx, encoding, t.allRows())
 	if err != nil {
 		return nil, err
@@ -88,7 +91,13 @@ func (t *trainer) banded(clips []clip) (x kernels.Rows) {
 
 func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
 	if t.inherited != nil {
-		return t.inherited.model.Vectors.Encoding, nil
+		old := t.inherited.model
+		if old.Input() == model.Clips { // no sample is drawn, so any class that is new may be still
+			t.quiet = slices.DeleteFunc(dataset.Classes(t.fit), func(class string) bool {
+				return slices.Contains(old.Classes, class) && !slices.Contains(old.Still, class)
+			})
+		}
+		return old.Vectors.Encoding, nil
 	}
 	descriptors, err := t.descriptors(ctx)
 	if err != nil {
@@ -110,6 +119,11 @@ func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
 	})
 	if err != nil {
 		return nil, err
+	}
+	if t.data.input == model.Clips {
+		if err := t.noteQuietSamples(ctx, clips, descriptors.Features().Layout()); err != nil {
+			return nil, err
+		}
 	}
 	for _, c := range clips {
 		if c.Fault == "" {

@@ -17,7 +17,7 @@ import (
 func init() { register((*app).evaluate) }
 
 func (a *app) evaluate() *cobra.Command {
-	var data pipelines.Data
+	var request pipelines.Evaluation
 	var asJSON bool
 	var cutting segmenting
 	command := &cobra.Command{
@@ -28,11 +28,11 @@ func (a *app) evaluate() *cobra.Command {
 		Args:    takes("RUN", "DATA"),
 		PreRunE: func(*cobra.Command, []string) error { return cutting.check(a.monitor) },
 		RunE: a.work(func(ctx context.Context, args []string) error {
-			data.Location = args[1]
+			request.Run, request.Data.Location = args[0], args[1]
 			if cutting.segments {
-				return a.evaluateSegments(ctx, args[0], data, cutting.options, asJSON)
+				return a.evaluateSegments(ctx, request, cutting.options, asJSON)
 			}
-			scores, err := pipelines.Evaluate(ctx, args[0], data, a.execution)
+			scores, err := request.Score(ctx, a.execution)
 			if err != nil {
 				return err
 			}
@@ -43,14 +43,22 @@ func (a *app) evaluate() *cobra.Command {
 		}),
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as JSON")
-	dataFlags(command.Flags(), &data)
+	dataFlags(command.Flags(), &request.Data)
+	otherCropFlag(command.Flags(), &request.Crop)
 	cutting.flags(command.Flags(), "cut each recording into segments, and score those against the rows' times")
 	return command
+}
+
+func printTrainedOn(w io.Writer, trainedOn *int, rows int) {
+	if trainedOn != nil && *trainedOn > 0 {
+		fmt.Fprintf(w, "Rows that the model was trained on, which flatter it: %d of %d\n", *trainedOn, rows)
+	}
 }
 
 func printScores(w io.Writer, s *pipelines.Scores) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Scored on %s (%d)\n", s.ScoredOn, s.Rows)
+	printTrainedOn(table, s.TrainedOn, s.Rows)
 	if absent := slices.DeleteFunc(slices.Clone(s.Classes), func(c pipelines.ClassScores) bool { return c.Rows > 0 }); len(absent) > 0 {
 		fmt.Fprintf(table, "They cover only %d of %d classes\n", len(s.Classes)-len(absent), len(s.Classes))
 	}
@@ -75,8 +83,8 @@ func printScores(w io.Writer, s *pipelines.Scores) error {
 	return table.Flush()
 }
 
-func (a *app) evaluateSegments(ctx context.Context, run string, data pipelines.Data, o model.SegmentOptions, asJSON bool) error {
-	s, err := pipelines.EvaluateSegments(ctx, run, data, o, a.execution)
+func (a *app) evaluateSegments(ctx context.Context, request pipelines.Evaluation, o model.SegmentOptions, asJSON bool) error {
+	s, err := request.ScoreSegments(ctx, o, a.execution)
 	if err != nil {
 		return err
 	}
@@ -85,6 +93,7 @@ func (a *app) evaluateSegments(ctx context.Context, run string, data pipelines.D
 	}
 	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(table, "Scored on %s (%.1f s)\n", s.ScoredOn, s.Seconds)
+	printTrainedOn(table, s.TrainedOn, s.Rows)
 	if len(s.Unscored) > 0 {
 		fmt.Fprintf(table, "Rows that could not be scored, counted as wrong: %d\n", len(s.Unscored))
 	}

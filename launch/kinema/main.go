@@ -22,10 +22,11 @@ import (
 
 // The exit codes.
 const (
-	exitDone        = 0
-	exitFailed      = 1
-	exitWrongCall   = 2
-	exitInterrupted = 130
+	exitDone         = 0
+	exitFailed       = 1
+	exitWrongCall    = 2
+	exitInterrupted  = 130
+	exitClosedOutput = 141 // as a shell reports SIGPIPE
 )
 
 // ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
@@ -40,6 +41,8 @@ func main() {
 	runner.Serve()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills at once
+	// A write to a closed pipe, as after "| head", now fails instead of killing us, so unfinished files are removed.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	files.Background = ctx
 	os.Exit(run(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
@@ -89,6 +92,8 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 	case ctx.Err() != nil:
 		fmt.Fprintln(log, "kinema: interrupted")
 		return exitInterrupted
+	case isClosedOutput(err):
+		return exitClosedOutput
 	case !a.working:
 		fmt.Fprintf(log, "kinema: %s\nSee '%s --help'.\n", printable(err.Error()), command.CommandPath())
 		return exitWrongCall
@@ -97,6 +102,12 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 	}
 	fmt.Fprintln(log, "kinema:", printable(err.Error()))
 	return exitFailed
+}
+
+// isClosedOutput reports whether an error says that nobody reads standard output any more.
+func isClosedOutput(err error) bool {
+	failed, ok := errors.AsType[*os.PathError](err)
+	return ok && failed.Path == os.Stdout.Name() && errors.Is(failed, syscall.EPIPE)
 }
 
 // version is what Go noted of the commit that it built, with the platform and the instruction set of the hot loops.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/plane"
@@ -48,17 +49,21 @@ func (a *app) predict() *cobra.Command {
 				return fmt.Errorf("format %q is not csv, jsonl or vtt", p.format)
 			}
 			p.segments = p.segments || p.format == "vtt" || p.segmentOutputs != segmentOutputs{}
-			return p.check(a.monitor)
+			return cmp.Or(p.checkNames(), p.check(a.monitor))
 		},
 		RunE: a.work(func(ctx context.Context, args []string) error { return a.runPrediction(ctx, args[0], args[1:], p) }),
 	}
 	f := command.Flags()
 	f.StringVar(&p.format, "format", "csv", "csv, jsonl or vtt (subtitles)")
-	f.Var(&p.crop, "crop", "part of the picture to look at, in pixels (default: the one that the model was trained with)")
+	otherCropFlag(f, &p.crop)
 	boxesFlag(f, &p.boxes)
 	p.segmenting.flags(f, "cut each recording into labelled segments")
 	p.segmentOutputs.flags(f)
 	return command
+}
+
+func otherCropFlag(f *pflag.FlagSet, crop *model.Crop) {
+	f.Var(crop, "crop", "part of the picture to look at, in pixels (default: the one that the model was trained with)")
 }
 
 func (a *app) runPrediction(ctx context.Context, run string, args []string, p predicting) error {
@@ -83,6 +88,9 @@ func (a *app) runPrediction(ctx context.Context, run string, args []string, p pr
 		err = a.predictTables(ctx, m, args, emit)
 	default:
 		err = a.predictFiles(ctx, m, args, p, emit)
+	}
+	if isClosedOutput(err) && cmp.Or(p.overlay, p.summary, p.scores) != "" {
+		a.monitor.Warn("standard output was closed, so unfinished files were not kept; send the rows to a file")
 	}
 	if err == nil && failed > 0 {
 		return fmt.Errorf("%d of %d inputs could not be labelled", failed, total)

@@ -32,6 +32,16 @@ func (o *segmentOutputs) flags(f *pflag.FlagSet) {
 	f.StringVar(&o.scores, "scores", "", "CSV `file` to write, with every class's score at each moment")
 }
 
+// checkNames refuses a table's name that promises a workbook, which a spreadsheet would then fail to open.
+func (o segmentOutputs) checkNames() error {
+	for _, location := range []string{o.summary, o.scores} {
+		if slices.Contains([]string{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"}, strings.ToLower(path.Ext(location))) {
+			return fmt.Errorf("%s: --summary and --scores write CSV, which any spreadsheet opens; end the name in .csv", location)
+		}
+	}
+	return nil
+}
+
 // open refuses to replace a file, and calls work with the tables that are wanted. They appear once it has succeeded.
 func (o segmentOutputs) open(ctx context.Context, outcomes []string, work func(summary, scores *csv.Writer) error) error {
 	var named []string

@@ -35,7 +35,7 @@ func (s *segmenting) flags(f *pflag.FlagSet, usage string) {
 	f.Func("min-duration", fmt.Sprintf("`seconds` that a segment lasts at least (default %v)", model.DefaultMinDuration), optional(&o.MinDuration, number))
 	f.Func("unsure", fmt.Sprintf("`score` under which a segment is labelled unsure; 0 for never (default %v)", model.DefaultUnsure), optional(&o.Unsure, number))
 	f.Func("window", fmt.Sprintf("`seconds` that svm and pska classify round each moment (default %v)", model.DefaultWindow), positive(&o.Window))
-	f.BoolVar(&o.KeepStill, "keep-still", false, "classify times in which nothing moves, which are otherwise background")
+	f.BoolVar(&o.KeepStill, "keep-still", false, "classify times in which nothing moves as any others, not as background or a still class")
 }
 
 // check only warns of options that do not apply, since they may come from a config file that serves every call.

@@ -27,17 +27,22 @@ func (fn *identifyFn) ProcessElement(ctx context.Context, _ int, next func(*File
 	ctx = stage.Caller(ctx)
 	return stage.Each(ctx, stage.All(next), stage.Spread(emit), func(f File) ([]Features, error) {
 		defer progress.Tick(ctx)
-		content, fault, err := fingerprint(ctx, fn.Cache, f)
-		var view store.Key
-		if !f.Crop.Empty() {
-			view = store.KeyOf("crop", f.Crop)
-		}
-		results := make([]Features, len(f.Clips))
-		for i, clip := range f.Clips {
-			if results[i] = (Features{ID: clip.ID, Fault: fault}); fault == "" {
-				results[i].Key, results[i].Cached = string(store.KeyOf("features", view, content, clip.Range)), true
-			}
-		}
-		return results, err
+		return Identities(ctx, fn.Cache, f)
 	})
+}
+
+// Identities is [Identify] for one file, in this process.
+func Identities(ctx context.Context, cache string, f File) ([]Features, error) {
+	content, fault, err := fingerprint(ctx, cache, f)
+	var view store.Key
+	if !f.Crop.Empty() {
+		view = store.KeyOf("crop", f.Crop)
+	}
+	results := make([]Features, len(f.Clips))
+	for i, clip := range f.Clips {
+		if results[i] = (Features{ID: clip.ID, Fault: fault}); fault == "" {
+			results[i].Key, results[i].Cached = string(store.KeyOf("features", view, content, clip.Range)), true
+		}
+	}
+	return results, err
 }

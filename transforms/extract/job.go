@@ -22,12 +22,13 @@ func init() {
 	beam.RegisterType(reflect.TypeFor[planFn]())
 }
 
-// A job says what to extract: a sample, an encoding, fragments, or else motion.
+// A job says what to extract: a sample, an encoding, fragments, stillness, or else motion.
 type job struct {
 	Cache     string
 	Sampling  *Sampling
 	Encoding  store.Key
 	Fragments bool
+	Stillness bool
 }
 
 // A recipe is one kind of extraction.
@@ -48,6 +49,8 @@ func (j job) recipe(ctx context.Context) (recipe, error) {
 		return j.encoding(ctx)
 	case j.Fragments:
 		return j.fragments(ctx), nil
+	case j.Stillness:
+		return j.stillness(ctx), nil
 	}
 	return j.motion(ctx), nil
 }

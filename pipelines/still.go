@@ -1,0 +1,157 @@
+package pipelines
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"example.com/kinema/features/dataset"
+	"example.com/kinema/features/efros"
+	"example.com/kinema/features/encode"
+	"example.com/kinema/internal/store"
+	"example.com/kinema/learn/matrix"
+	"example.com/kinema/model"
+	"example.com/kinema/transforms/extract"
+)
+
+// A class that is stillness, such as rest, is found in two steps, so that other training decodes nothing more. The features
+// that are there anyway say which classes are quiet. Only those are then put to the test by which segments find stillness.
+const (
+	// stillClips is how many of a class's clips are looked at.
+	stillClips = 8
+	// A class is quiet if its median activity is under quietActivity: twice what heavy noise gives, and a little under one waving arm.
+	quietActivity = 0.04
+	// A quiet class is still if nothing moves in more than stillShare of its time.
+	stillShare = 0.5
+)
+
+// firstOfEach returns up to [stillClips] items of each label.
+func firstOfEach[T any](items []T, label func(T) string) (first []T) {
+	taken := map[string]int{}
+	for _, item := range items {
+		if taken[label(item)]++; taken[label(item)] <= stillClips {
+			first = append(first, item)
+		}
+	}
+	return first
+}
+
+// noteQuiet notes the quiet classes of some training clips, given a clip's activity, which is at most 1. One with no figure has none.
+func (t *trainer) noteQuiet(clips []clip, activity func(key string) (float64, error)) (err error) {
+	readable := slices.DeleteFunc(slices.Clone(clips), func(c clip) bool { return c.Fault != "" && !c.lacksFigure() })
+	byClass := map[string][]float64{}
+	for _, c := range firstOfEach(readable, func(c clip) string { return c.Label }) {
+		level := 0.0
+		if c.Fault == "" {
+			if level, err = activity(c.Key); err != nil {
+				return err
+			}
+		}
+		byClass[c.Label] = append(byClass[c.Label], level)
+	}
+	for class, levels := range byClass {
+		if slices.Sort(levels); levels[(len(levels)-1)/2] < quietActivity {
+			t.quiet = append(t.quiet, class)
+		}
+	}
+	return nil
+}
+
+func (c clip) lacksFigure() bool { return c.Fault == model.ErrNoFigure.Error() }
+
+// noteQuietMotion takes a clip's activity to be the mean [agreement] of each frame's motion with that of the frame before.
+func (t *trainer) noteQuietMotion(ctx context.Context, clips []clip) error {
+	return t.noteQuiet(clips, func(key string) (float64, error) {
+		motions, err := extract.LoadMotion(ctx, t.stage.Cache, key)
+		if err != nil {
+			return 0, err
+		}
+		var sum, frames float64
+		var before efros.Motion
+		for m, err := range motions {
+			if err != nil {
+				return 0, err
+			}
+			if sum, frames, before = sum+agreement(before, m), frames+1, m; frames == probeFrames {
+				break
+			}
+		}
+		return sum / frames, nil
+	})
+}
+
+// agreement is the dot product of two frames' net flow. Movement carries on from frame to frame, and a sensor's noise does not.
+func agreement(a, b efros.Motion) (sum float64) {
+	x, y := a.Image.Data, b.Image.Data
+	for i := 0; i < min(len(x), len(y)); i += 2 { // the channels are pairs of opposite directions
+		sum += float64(x[i]-x[i+1]) * float64(y[i]-y[i+1])
+	}
+	return sum
+}
+
+// noteQuietSamples takes a clip's activity to be the mean square of how far its sampled trajectories get, as a
+// share of their length. One that a sensor's noise moves ends where it began, and one that does not move has no shape.
+func (t *trainer) noteQuietSamples(ctx context.Context, clips []clip, layout encode.Layout) error {
+	shape := layout.Channels[slices.IndexFunc(layout.Channels, func(c encode.Channel) bool { return c.Name == "shape" })]
+	return t.noteQuiet(clips, func(key string) (float64, error) {
+		rows, err := store.Load[matrix.Dense](ctx, t.stage.Cache, store.Key(key))
+		var sum float64
+		for _, row := range rows.RowViews() {
+			var x, y float32
+			for move := range slices.Chunk(row[shape.Offset:][:shape.Size], 2) {
+				x, y = x+move[0], y+move[1]
+			}
+			sum += float64(x*x + y*y)
+		}
+		return sum / float64(max(rows.Rows, 1)), err
+	})
+}
+
+// findStill sets t.still to the quiet classes that prove still. Background is among them only if another class is, and then last.
+func (t *trainer) findStill(ctx context.Context) error {
+	rows := slices.DeleteFunc(slices.Concat(t.fit, t.held), func(r dataset.Row) bool { return !slices.Contains(t.quiet, r.Label) })
+	if t.still = nil; !slices.ContainsFunc(rows, func(r dataset.Row) bool { return r.Label != dataset.Background }) {
+		return nil
+	}
+	clips, err := t.extract(ctx, "stillness", firstOfEach(rows, func(r dataset.Row) string { return r.Label }), nil, extract.Stillness)
+	if err != nil {
+		return err
+	}
+	excess := map[string]float64{}
+	for _, c := range clips {
+		if c.Fault != "" {
+			continue
+		}
+		share, err := store.Load[float64](ctx, t.stage.Cache, store.Key(c.Key))
+		if err != nil {
+			return err
+		}
+		excess[c.Label] += share - stillShare
+	}
+	for _, class := range slices.Sorted(maps.Keys(excess)) {
+		if excess[class] > 0 && class != dataset.Background {
+			t.still = append(t.still, class)
+		}
+	}
+	if t.still != nil && excess[dataset.Background] > 0 {
+		t.still = append(t.still, dataset.Background)
+	}
+	return nil
+}
+
+// markStill records the still classes in the trained models.
+func (t *trainer) markStill(models []*model.Model) {
+	still := slices.DeleteFunc(slices.Clone(t.still), func(class string) bool { return !slices.Contains(models[0].Classes, class) })
+	if len(still) == 0 {
+		return
+	}
+	if models[0].Frames != nil && len(still) > 1 {
+		t.Monitor.Warn(fmt.Sprintf("%q are all still, and only the methods svm and pska can tell such classes apart", still))
+		still = still[:1]
+	}
+	t.choose("%q for time in which nothing moves, because the training clips of that are still", still)
+	for _, m := range models {
+		m.Still = still
+	}
+}

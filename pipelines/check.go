@@ -22,7 +22,7 @@ func Check(ctx context.Context, data Data, test string, e Execution) (c *Checked
 	err = e.drive(ctx, func(d *driver) error {
 		s, err := readLeniently(ctx, data.Location, data.Options)
 		if err == nil && test != "" {
-			err = s.addTest(ctx, test, data.Options)
+			err = s.addTest(ctx, test, data.Shared())
 		}
 		if err != nil {
 			return err

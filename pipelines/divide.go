@@ -105,7 +105,7 @@ func (t *trainer) replaceTest(request Training, train []dataset.Row) (err error)
 	if t.data.table != nil {
 		columns = &t.data.table.Columns
 	}
-	if t.testData, err = t.load(request.Test, request.Data.Options, columns); err != nil {
+	if t.testData, err = t.load(request.Test, request.Data.Shared(), columns); err != nil {
 		return err
 	}
 	if t.testData.input != t.data.input {

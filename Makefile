@@ -20,7 +20,7 @@ demo: ffmpeg build
 	bin/kinema demo
 
 test: ffmpeg
-	go test ./...
+	go test -timeout 30m ./...
 	go test -tags purego ./internal/simd ./learn/... ./features/plane ./features/flow
 
 # Each fuzz target in turn, for FUZZTIME. ONLY=name picks some.

@@ -56,7 +56,7 @@ func (r *retrainer) inherit(ctx context.Context, current *parent) (err error) {
 	if r.result.Refit = r.staleness(current); r.result.Refit != "" {
 		added = nil // whether they have drifted no longer matters
 	}
-	answers, err := r.ask(ctx, current.model, slices.Concat(r.test, added))
+	answers, err := r.ask(ctx, current, slices.Concat(r.test, added))
 	if err != nil {
 		return err
 	}
@@ -131,9 +131,9 @@ func (r *retrainer) staleness(current *parent) string {
 	return ""
 }
 
-// ask returns an earlier model's answers for some rows. The features that it extracts serve the new model too, if that builds on it.
-func (r *retrainer) ask(ctx context.Context, m *model.Model, rows []dataset.Row) (_ []predict.Answer, err error) {
-	from := r.data
+// ask returns the current version's answers for some rows. The features that it extracts serve the new model too, if that builds on it.
+func (r *retrainer) ask(ctx context.Context, current *parent, rows []dataset.Row) (_ []predict.Answer, err error) {
+	m, from := current.model, r.data
 	if m.Input() == model.Rows && !alike(m.Vectors.Columns, from.table.Columns) {
 		if from, err = r.load(r.request.Data.Location, r.request.Data.Options, m.Vectors.Columns); err != nil {
 			if r.request.Refit {
@@ -149,7 +149,7 @@ func (r *retrainer) ask(ctx context.Context, m *model.Model, rows []dataset.Row)
 	if err != nil {
 		return nil, err
 	}
-	return r.classify(ctx, m, what)
+	return r.classifyAgain(ctx, current, what)
 }
 
 // drift describes how the current version fails on new rows of its classes, if it does.

@@ -232,6 +232,9 @@ func (r *retrainer) publish(ctx context.Context, training Training, m *model.Mod
 		return err
 	}
 	event, reason := r.judge(m, version, current)
+	if err := r.keepAnswers(ctx, version); err != nil {
+		return err
+	}
 	training.Out = r.registry.Folder(version)
 	legacy, err := r.legacy(current)
 	if err != nil {

@@ -157,7 +157,7 @@ func (m *Model) keepStillClasses(scores []float32) {
 func timed(moments iter.Seq2[scored, error]) iter.Seq[Moment] {
 	return func(yield func(Moment) bool) {
 		var before, held scored
-		for next := range moments {
+		for next := range moments { //nolint:errcheck // it is withheld
 			if held.End = next.Start; held.Scores != nil && !yield(held.Moment) {
 				return
 			}

@@ -96,7 +96,7 @@ func Join(moments iter.Seq2[Moment, error]) iter.Seq2[Segment, error] {
 			return yield(Segment{segment.Span{Start: first.Start, End: last.End, Label: first.Label}, float32(sum / (last.End - first.Start))}, nil)
 		}
 		var failure error
-		for m := range recording.Withhold(moments, &failure) {
+		for m := range recording.Withhold(moments, &failure) { //nolint:errcheck // it is withheld
 			if m.Label != first.Label && !deliver() {
 				return
 			}

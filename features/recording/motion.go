@@ -40,7 +40,7 @@ func (f File) motion(ctx context.Context, edit func(figure.Stream) figure.Stream
 	return inOrder(ctx, f, func(ctx context.Context, c Chunk) efros.Stream {
 		return func(yield func(efros.Motion, error) bool) {
 			var failure error
-			for m := range efros.Describe(Withhold(edit(c.sightings(ctx, c.span.Start, false)), &failure), c.wants(wholeFile)) {
+			for m := range efros.Describe(Withhold(edit(c.sightings(ctx, c.span.Start, false)), &failure), c.wants(wholeFile)) { //nolint:errcheck // it is withheld
 				if c.span.Past(m.Index, m.Time) || c.span.Contains(m.Index, m.Time) && !yield(m, nil) {
 					return
 				}

@@ -17,7 +17,7 @@ import (
 const (
 	// WindowStep is the seconds from one window to the next.
 	WindowStep = 0.2
-	// LongestWindow, in seconds, bounds the memory for their sums.
+	// LongestWindow is in seconds, and bounds the memory for their sums.
 	LongestWindow = 30
 	// lagSteps is how many steps after its middle a trajectory, which lasts 0.5 to 0.9 s, is completed.
 	lagSteps = 2
@@ -106,7 +106,7 @@ func stepsOf(frames video.Stream, features encode.Features, v *encode.Vocabulary
 			return yield(done, nil)
 		}
 		var failure error
-		for w := range figure.Watch(Withhold(frames, &failure), func(f video.Frame) video.Frame { return f }) {
+		for w := range figure.Watch(Withhold(frames, &failure), func(f video.Frame) video.Frame { return f }) { //nolint:errcheck // it is withheld
 			f := w.Item
 			if s != nil && number(f.Time) != number(s.Time) && !deliver(false) {
 				return

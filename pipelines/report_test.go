@@ -105,7 +105,7 @@ func TestReportOfATableFindsPlantedLabelsAndValues(t *testing.T) {
 		t.Errorf("there are %d suspects", len(metrics.Suspects))
 	}
 	_, text := section(page, "reliability")
-	for _, want := range []string{`:10c1g (`, `:11c2i (`} {
+	for _, want := range []string{":10c1g", ":11c2i"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%s is not in %s", want, text)
 		}

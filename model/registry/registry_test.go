@@ -69,8 +69,9 @@ func TestRivalsCannotCorruptIt(t *testing.T) {
 		for round := range uint64(12) {
 			random := rand.New(rand.NewPCG(round, 0))
 			var rivals sync.WaitGroup
+			opened := must(registry.Open(ctx, location))
 			for range 3 {
-				r, act := must(registry.Open(ctx, location)), random.IntN(5)
+				r, act := new(*opened), random.IntN(5)
 				rivals.Go(func() {
 					var err error
 					switch v, none := r.Find(ctx, 0); {

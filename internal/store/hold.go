@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/parallel"
 )
 
 // A hold is a file that contains the time it began and is written again while
@@ -34,23 +35,10 @@ func (s *Store) Hold(ctx context.Context) (release func(), err error) {
 		return nil, s.fault("write", err)
 	}
 
-	lasting := context.WithoutCancel(ctx)
-	held, stop := context.WithCancel(lasting)
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for {
-			select {
-			case <-time.After(holdRenewal):
-				_ = renew(held) // The next renewal tries again.
-			case <-held.Done():
-				return
-			}
-		}
-	})
+	stop := parallel.Every(ctx, holdRenewal, func(held context.Context) { _ = renew(held) }) // After a failure, the next tries again.
 	return sync.OnceFunc(func() {
 		stop()
-		renewing.Wait()
-		brief, cancel := context.WithTimeout(lasting, holdRenewal)
+		brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), holdRenewal)
 		defer cancel()
 		_ = s.medium.remove(brief, name) // It lapses otherwise.
 	}), nil

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/parallel"
 )
 
 // A lease only saves two runs from doing the same work. The history is safe without it.
@@ -70,22 +71,10 @@ func Lease(ctx context.Context, location string) (r *Registry, release func(), e
 			return err
 		})
 	}
-	stop := make(chan struct{})
-	var renewing sync.WaitGroup
-	renewing.Go(func() {
-		for {
-			select {
-			case now := <-time.After(leaseRenewal):
-				renew(now)
-			case <-stop:
-				renew(time.Time{})
-				return
-			}
-		}
-	})
+	stop := parallel.Every(ctx, leaseRenewal, func(context.Context) { renew(time.Now()) })
 	release = sync.OnceFunc(func() {
-		close(stop)
-		renewing.Wait()
+		stop()
+		renew(time.Time{})
 	})
 	opened, err := Open(ctx, location)
 	if err != nil {

@@ -30,13 +30,21 @@ func measure(name string, run func(*bench)) { measurements[name] = run }
 type bench struct {
 	ctx                           context.Context
 	data, kinema, python, scratch string
+	// rows picks races by their work and input.
+	rows      *regexp.Regexp
+	withPeers bool
 }
 
 func main() {
 	b := &bench{ctx: context.Background(), data: os.Getenv("KINEMA_DATA")}
 	flag.StringVar(&b.kinema, "kinema", "bin/kinema", "the command to measure")
 	flag.StringVar(&b.python, "python", "python3", "a Python with peers/requirements.txt installed")
+	rows := flag.String("rows", "", "a regular expression that picks rows of the speed table by their work and input")
+	sets := flag.Int("sets", 3, "how many instruction sets the speed table covers, the widest first")
+	heat := flag.String("heat", "", "run one topic of the speed table on this instruction set, and print JSON")
+	flag.BoolVar(&b.withPeers, "peers", true, "time the peers in a heat")
 	flag.Parse()
+	b.rows = regexp.MustCompile(*rows)
 	log.SetFlags(0)
 	if _, err := os.Stat(b.data); err != nil {
 		log.Fatal("nothing was measured: set KINEMA_DATA to the folder of public data that docs/results.md describes")
@@ -45,6 +53,10 @@ func main() {
 	b.data, b.scratch = must(filepath.Abs(b.data)), must(os.MkdirTemp("", "kinema-bench-"))
 	defer func() { _ = os.RemoveAll(b.scratch) }()
 
+	if *heat != "" {
+		topics[*heat](b)
+		return
+	}
 	fmt.Printf("%d cores, %s, %s\n", runtime.NumCPU(), simd.Name(), runtime.Version())
 	wanted := regexp.MustCompile(flag.Arg(0))
 	for _, name := range slices.Sorted(maps.Keys(measurements)) {
@@ -52,6 +64,9 @@ func main() {
 			fmt.Printf("\n## %s\n\n", name)
 			measurements[name](b)
 		}
+	}
+	if names := slices.DeleteFunc(slices.Sorted(maps.Keys(topics)), func(name string) bool { return !wanted.MatchString(name) }); len(names) > 0 {
+		b.speedTable(names, *sets)
 	}
 }
 

@@ -51,8 +51,12 @@ func median(n int, run func() cost) cost {
 	for i := range runs {
 		runs[i] = run()
 	}
+	return middle(runs)
+}
+
+func middle(runs []cost) cost {
 	slices.SortFunc(runs, func(a, b cost) int { return cmp.Compare(a.cpu, b.cpu) })
-	return runs[n/2]
+	return runs[(len(runs)-1)/2]
 }
 
 // outcome is a finished command.

@@ -21,7 +21,7 @@ const (
 	// stepsPerWarp is about where a new warp starts to gain more than further steps do.
 	stepsPerWarp = 10
 	// bandPixels is how much one call of a step covers: enough to hide the call, and little enough to stay in the nearest cache.
-	bandPixels = 1024
+	bandPixels = 768
 )
 
 // effort is how one level is solved.

@@ -13,8 +13,11 @@ import (
 // stays the same. The zero value is ready, for one goroutine at a time.
 type Resampler struct {
 	across, down axis
-	wide, rows   Floats
+	wide, band   Floats
 }
+
+// bandRows are filtered down the columns and then along, while they are in the nearest cache.
+const bandRows = 16
 
 // axis says which source samples make each output sample along one direction.
 type axis struct {
@@ -24,6 +27,7 @@ type axis struct {
 	first    []int32 // each output's first source sample, from lo
 	byOutput []float32
 	byTap    []float32
+	picks    simd.Picks
 }
 
 type geometry struct {
@@ -62,6 +66,7 @@ func (a *axis) plan(g geometry) {
 		}
 		a.first[i], a.hi = int32(first-a.lo), first+a.taps
 	}
+	a.picks.Set(a.first, a.byTap)
 }
 
 func (r *Resampler) plan(w, h int, from Rect, sourceW, sourceH int) {
@@ -89,15 +94,13 @@ func (r *Resampler) Bytes(dst *Floats, w, h int, src Bytes, from Rect) {
 func (r *Resampler) apply(dst *Floats, src []float32, stride int) {
 	x, y := &r.across, &r.down
 	dst.Resize(len(x.first), len(y.first))
-	r.rows.Resize(x.hi-x.lo, dst.H)
-	for i, first := range y.first {
-		simd.Filter(r.rows.Row(i), src[int(first)*stride:], stride, y.byOutput[i*y.taps:][:y.taps])
-	}
-	clear(dst.Pix)
-	for k := range x.taps {
-		for i := range dst.H {
-			simd.PickAdd(dst.Row(i), r.rows.Row(i)[k:], x.first, x.byTap[k*dst.W:])
+	r.band.Resize(x.hi-x.lo+simd.PickSlack, bandRows)
+	for top := 0; top < dst.H; top += bandRows {
+		rows := min(bandRows, dst.H-top)
+		for i := top; i < top+rows; i++ {
+			simd.Filter(r.band.Row(i - top)[:x.hi-x.lo], src[int(y.first[i])*stride:], stride, y.byOutput[i*y.taps:][:y.taps])
 		}
+		x.picks.Apply(dst.Pix[top*dst.W:], r.band.Pix, rows, r.band.W)
 	}
 }
 

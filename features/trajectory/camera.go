@@ -4,7 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/blas"
+	"gonum.org/v1/gonum/blas/blas64"
+	"gonum.org/v1/gonum/lapack/lapack64"
 )
 
 const (
@@ -22,7 +24,9 @@ const (
 type match struct{ from, to point }
 
 // homography is a 3×3 matrix by rows, without its last element, which is 1.
-type homography [8]float32
+type homography [unknowns]float32
+
+const unknowns = 8
 
 var identity = homography{0: 1, 4: 1}
 
@@ -51,7 +55,9 @@ func (h *homography) plausible(size point) bool {
 // camera estimates the background's motion by RANSAC.
 type camera struct {
 	inliers []match
-	solver  mat.Cholesky
+	// normal and right are the equations of one fit.
+	normal [unknowns * unknowns]float64
+	right  [unknowns]float64
 }
 
 // motion returns the homography that most matches agree with, or the identity if too few do.
@@ -112,27 +118,29 @@ func enough(trials, inliers, matches int) bool {
 
 // fit returns the least-squares solution of the two linear equations that each match gives.
 func (c *camera) fit(matches []match, size point) (h homography, ok bool) {
-	const n = len(h)
+	const n = unknowns
 	unit := float64(size.length()) // coordinates near 1 keep the normal equations well conditioned
-	var normal [n * n]float64
-	var right [n]float64
+	normal, right := &c.normal, &c.right
+	clear(normal[:])
+	clear(right[:])
 	for _, m := range matches {
 		x, y := float64(m.from.x)/unit, float64(m.from.y)/unit
 		for axis, to := range [2]float64{float64(m.to.x) / unit, float64(m.to.y) / unit} {
-			unknowns := [...]int{3 * axis, 3*axis + 1, 3*axis + 2, 6, 7}
+			used := [...]int{3 * axis, 3*axis + 1, 3*axis + 2, 6, 7}
 			factors := [...]float64{x, y, 1, -x * to, -y * to}
-			for i, row := range unknowns {
+			for i, row := range used {
 				right[row] += factors[i] * to
-				for j := i; j < len(unknowns); j++ {
-					normal[row*n+unknowns[j]] += factors[i] * factors[j]
+				for j := i; j < len(used); j++ {
+					normal[row*n+used[j]] += factors[i] * factors[j]
 				}
 			}
 		}
 	}
-	solution := mat.NewVecDense(n, right[:])
-	if !c.solver.Factorize(mat.NewSymDense(n, normal[:])) || c.solver.SolveVecTo(solution, solution) != nil {
+	factor, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: n, Stride: n, Data: normal[:]})
+	if !ok {
 		return h, false
 	}
+	lapack64.Potrs(factor, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: right[:]})
 	for i, toPixels := range [n]float64{1, 1, unit, 1, 1, unit, 1 / unit, 1 / unit} {
 		h[i] = float32(right[i] * toPixels)
 	}

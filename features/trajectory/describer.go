@@ -1,19 +1,15 @@
 package trajectory
 
 import (
-	"math"
+	"slices"
 
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/video"
 	"example.com/kinema/learn/matrix"
 )
 
-const (
-	// cameraMatches is about how many points the camera's motion is estimated from.
-	cameraMatches = 350
-	// batchRows is how many rows are emitted at once: few enough to stay in the processor's cache.
-	batchRows = 256
-)
+// batchRows is how many rows are emitted at once: few enough to stay in the processor's cache.
+const batchRows = 256
 
 // style is what differs between the papers' rows and those for recognition.
 type style interface {
@@ -26,95 +22,85 @@ type style interface {
 
 // A flowSource follows one sequence of frames.
 type flowSource interface {
-	// next sets each level's flow, from the previous frame to this one, whose pictures the levels hold.
+	// next sets each level's flow, from the previous frame to this one, whose pictures are given.
 	// For the first frame it only takes note.
-	next(image plane.Bytes, levels []*level, first bool)
+	next(image plane.Bytes, pictures []picture, levels []level, first bool)
 }
 
-// describer follows the points of one clip. Tracks hold only their places: the histograms of
+// describer follows the points of one clip at one tempo. Tracks hold only their places: the histograms of
 // the last steps are kept, and are read when a track ends, for the few tracks that are described.
 type describer struct {
 	style      style
 	compensate bool
 	emit       func(matrix.Dense)
 
-	frame   video.Frame // the latest
-	size    point
-	step    int     // how many have been taken since the levels were made
-	steps   int     // that a whole track takes, at the latest frame rate
-	pace    float32 // the latest factor on the flow
-	flow    flowSource
-	levels  []*level
-	binner  binner
+	frame  video.Frame // the latest
+	size   point
+	step   int     // how many have been taken since the levels were made
+	steps  int     // that a whole track takes, at the latest frame rate
+	pace   float32 // the latest factor on the flow
+	flow   flowSource
+	levels []level // nil between clips
+	// landmarks and focusCorners are those of the frame that the next step starts from.
+	landmarks, focusCorners []corner
+
+	binner  motionBinner
 	camera  camera
 	focus   focus
 	matches []match
-	spare   []*track
-	starts  [mostSteps]int
-	row     []float32 // being written
+	tube    tube
 	rows    matrix.Dense
 }
 
-// Add takes the clip's next frame. A change of size is a cut.
-func (d *describer) Add(f video.Frame) {
-	size := point{float32(f.Image.W), float32(f.Image.H)}
-	if len(f.Image.Pix) == 0 {
-		return
-	}
-	first := d.levels == nil || size != d.size
+// add takes the next frame, which the pyramid has seen. A change of size is a cut.
+func (d *describer) add(f video.Frame, seen *pyramid) {
+	first := d.levels == nil || seen.size != d.size
 	if first {
-		d.Close()
-		d.size, d.levels, d.step, d.flow = size, newLevels(f.Image.W, f.Image.H), 0, d.style.newFlow()
+		d.close()
+		d.size, d.step, d.flow = seen.size, 0, d.style.newFlow()
+		d.levels = spareLevels.Get().(*[mostLevels]level)[:len(seen.pictures)]
+		for i := range d.levels {
+			d.levels[i].reset(seen.pictures[i].geometry)
+		}
 	}
 	interval := f.Time - d.frame.Time
 	d.frame = f
-	d.levels[0].see(f.Image)
-	for i, l := range d.levels[1:] {
-		l.shrink(d.levels[i])
-	}
-	d.flow.next(f.Image, d.levels, first)
+	d.flow.next(f.Image, seen.pictures, d.levels, first)
 	if !first {
 		d.advance(interval)
 	}
-	for _, l := range d.levels {
-		l.slope.differentiate(l.picture)
-		d.seed(l)
+	for i := range d.levels {
+		l, p := &d.levels[i], &seen.pictures[i]
+		copy(l.gradients.Row(d.step%mostSteps), p.gradients)
+		l.seed(p.corners)
 	}
+	d.landmarks = append(d.landmarks[:0], seen.landmarks...)
+	d.focusCorners = append(d.focusCorners[:0], seen.pictures[d.focusLevel()].corners...)
 }
 
-// Close describes the tracks that the clip's end cuts short.
-func (d *describer) Close() {
-	if d.levels != nil && d.step == 0 { // a lone picture is a still clip
-		d.Add(d.frame)
+func (d *describer) focusLevel() int { return min(focusLevel, len(d.levels)-1) }
+
+// close describes the tracks that the clip's end cuts short.
+func (d *describer) close() {
+	if d.levels == nil {
+		return
 	}
-	for _, l := range d.levels {
-		for _, t := range l.tracks {
-			if t.steps > 0 {
+	if d.step == 0 { // a lone picture is a still clip
+		var again pyramid
+		again.see(d.frame.Image)
+		d.add(d.frame, &again)
+	}
+	for i := range d.levels {
+		l := &d.levels[i]
+		for j := range l.tracks {
+			if t := &l.tracks[j]; t.steps > 0 {
 				d.style.describe(d, l, t, false)
 			}
 		}
 	}
+	spareLevels.Put((*[mostLevels]level)(d.levels[:mostLevels]))
 	d.levels = nil
 	d.flush()
-}
-
-// seed starts a track at every textured point that has none near it.
-func (d *describer) seed(l *level) {
-	l.findCorners()
-	l.markTaken()
-	for i, p := range l.textured(1) {
-		if l.taken[i] {
-			continue
-		}
-		var t *track
-		if last := len(d.spare) - 1; last >= 0 {
-			t, d.spare = d.spare[last], d.spare[:last]
-		} else {
-			t = new(track)
-		}
-		t.head, t.steps = p, 0
-		l.tracks = append(l.tracks, t)
-	}
 }
 
 // advance takes one step along the levels' flow.
@@ -122,56 +108,56 @@ func (d *describer) advance(interval float64) {
 	d.steps, d.pace = d.style.steps(interval)
 	camera := identity
 	if d.compensate {
-		camera = d.camera.motion(d.match(d.levels[0]), d.size)
+		d.matches = d.matches[:0]
+		flow := d.levels[0].flow.over(d.size)
+		for _, c := range d.landmarks {
+			d.matches = append(d.matches, match{c.place, c.place.plus(flow.at(c.place))})
+		}
+		camera = d.camera.motion(d.matches, d.size)
 	}
 	slot := d.step % mostSteps
 	d.step++
-	for _, l := range d.levels {
-		l.compensate(camera)
-		d.binner.fill(l, slot, d.pace)
+	for i := range d.levels {
+		l := &d.levels[i]
+		l.compensate(&camera)
+		d.binner.fill(l.motion.Row(slot), l.geometry, l.own, d.pace/l.scale)
 	}
-	d.focus.see(d.levels[min(focusLevel, len(d.levels)-1)], d.size, slot, d.pace)
-	for _, l := range d.levels {
-		d.follow(l, camera)
+	d.focus.see(d.focusCorners, d.levels[d.focusLevel()].own.over(d.size), d.size, slot, d.pace)
+	for i := range d.levels {
+		d.follow(&d.levels[i], &camera)
 	}
 	d.flush()
 }
 
-// match pairs textured points, spread over the frame, with where the flow takes them.
-func (d *describer) match(l *level) []match {
-	d.matches = d.matches[:0]
-	for _, p := range l.textured(max(int(math.Round(math.Sqrt(float64(len(l.corners))/cameraMatches))), 1)) {
-		d.matches = append(d.matches, match{p, p.plus(l.flow.at(p, d.size))})
-	}
-	return d.matches
-}
-
 // follow moves a level's tracks, and ends those that leave the frame or have taken their steps.
-func (d *describer) follow(l *level, camera homography) {
-	alive := l.tracks[:0]
-	for _, t := range l.tracks {
-		move := l.flow.at(t.head, d.size)
-		t.path[t.steps] = step{t.head, move.minus(camera.shift(t.head))}
-		t.head = t.head.plus(move)
-		t.steps++
+func (d *describer) follow(l *level, camera *homography) {
+	alive, flow := 0, l.flow.over(d.size)
+	for i := range l.tracks {
+		t := &l.tracks[i]
+		t.take(flow.at(t.head), camera.shift(t.head))
 		inside := t.head.x > 0 && t.head.x < d.size.x && t.head.y > 0 && t.head.y < d.size.y
 		if inside && t.steps < d.steps {
-			alive = append(alive, t)
+			l.tracks[alive] = *t
+			alive++
 			continue
 		}
 		if inside {
 			d.style.describe(d, l, t, true)
 		}
-		d.spare = append(d.spare, t)
+		l.spare = append(l.spare, t.path)
 	}
-	l.tracks = alive
+	l.tracks = l.tracks[:alive]
 }
 
-// keepRow adds a copy of row to those that will be emitted.
-func (d *describer) keepRow() {
-	if d.rows.Append(d.row); d.rows.Rows == batchRows {
+// newRows returns n rows, side by side, that will be emitted. They hold anything.
+func (d *describer) newRows(n int) []float32 {
+	if d.rows.Rows+n > batchRows {
 		d.flush()
 	}
+	from := len(d.rows.Data)
+	d.rows.Rows += n
+	d.rows.Data = slices.Grow(d.rows.Data, batchRows*d.rows.Cols-from)[:d.rows.Rows*d.rows.Cols]
+	return d.rows.Data[from:]
 }
 
 func (d *describer) flush() {

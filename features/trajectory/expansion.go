@@ -1,8 +1,6 @@
 package trajectory
 
 import (
-	"slices"
-
 	"example.com/kinema/features/plane"
 	"example.com/kinema/internal/simd"
 )
@@ -50,16 +48,17 @@ type expansionFlow struct {
 	spare      plane.Floats
 }
 
-func (s *expansionFlow) next(_ plane.Bytes, levels []*level, first bool) {
+func (s *expansionFlow) next(_ plane.Bytes, pictures []picture, levels []level, first bool) {
 	var coarser *estimate
-	for i, l := range slices.Backward(levels) {
-		if i < halfLevel && min(l.picture.W, l.picture.H) > smallSide {
+	for i := len(levels) - 1; i >= 0; i-- {
+		l := &levels[i]
+		if i < halfLevel && min(l.w, l.h) > smallSide {
 			l.flow = levels[i+1].flow
 			continue
 		}
 		e := &s.estimates[i]
 		e.before, e.after = e.after, e.before
-		s.filter.Apply(&s.spare, l.picture, expansion, expansion)
+		s.filter.Apply(&s.spare, pictures[i].grey, expansion, expansion)
 		e.after.differentiate(s.spare)
 		if !first {
 			s.solve(e, coarser)

@@ -47,15 +47,15 @@ func (f *field) stretch(src field, factors point) {
 	simd.Affine(f[1].Pix, factors.y, src[1].Pix, 0)
 }
 
-var difference = []float32{-1, 0, 1}
+var difference = []float32{-1, 1}
 
 // differentiate sets f to the differences between each pixel's neighbours, and to 0 where it lacks one.
 func (f *field) differentiate(src plane.Floats) {
 	w, n := src.W, len(src.Pix)
 	f.resize(w, src.H)
 	dx, dy := f[0].Pix, f[1].Pix
-	simd.Filter(dx[1:n-1], src.Pix, 1, difference)
-	simd.Filter(dy[w:n-w], src.Pix, w, difference)
+	simd.Filter(dx[1:n-1], src.Pix, 2, difference)
+	simd.Filter(dy[w:n-w], src.Pix, 2*w, difference)
 	for i := 0; i < n; i += w {
 		dx[i], dx[i+w-1] = 0, 0
 	}
@@ -63,14 +63,25 @@ func (f *field) differentiate(src plane.Floats) {
 	clear(dy[n-w:])
 }
 
-// at interpolates the field, which covers a frame of the given size, at a point of that frame.
-func (f *field) at(p, size point) point {
+// A probe interpolates a field at the points of a frame.
+type probe struct {
+	xs, ys []float32
+	w, h   int
+	zoom   point // samples to one of the frame's pixels
+}
+
+// over returns a probe of the field, which covers a frame of the given size.
+func (f *field) over(size point) probe {
 	w, h := f[0].W, f[0].H
-	x, fx := between(p.x/size.x*float32(w)-0.5, w)
-	y, fy := between(p.y/size.y*float32(h)-0.5, h)
-	vector := func(i int) point { return point{f[0].Pix[i], f[1].Pix[i]} }
-	i := y*w + x
-	return blend(blend(vector(i), vector(i+1), fx), blend(vector(i+w), vector(i+w+1), fx), fy)
+	return probe{f[0].Pix, f[1].Pix, w, h, point{float32(w), float32(h)}.over(size)}
+}
+
+func (f *probe) at(p point) point {
+	x, fx := between(p.x*f.zoom.x-0.5, f.w)
+	y, fy := between(p.y*f.zoom.y-0.5, f.h)
+	vector := func(i int) point { return point{f.xs[i], f.ys[i]} }
+	i := y*f.w + x
+	return blend(blend(vector(i), vector(i+1), fx), blend(vector(i+f.w), vector(i+f.w+1), fx), fy)
 }
 
 // between returns the first of the two samples, among n, that are nearest to a position, and how far on it lies.

@@ -21,12 +21,12 @@ type moments struct {
 // focus keeps where the motion was in each of the last few steps. It stands in for a box round the actor.
 type focus [mostSteps]moments
 
-// see notes where the textured points of a level move by themselves.
-func (f *focus) see(l *level, size point, slot int, pace float32) {
+// see notes where the corners of a level move by themselves.
+func (f *focus) see(corners []corner, own probe, size point, slot int, pace float32) {
 	var m moments
-	for _, p := range l.textured(1) {
-		weight := min(max(l.own.at(p, size).length()*pace-stillFlow, 0), mostWeight) + leastWeight
-		p = p.over(size)
+	for _, c := range corners {
+		weight := min(max(own.at(c.place).length()*pace-stillFlow, 0), mostWeight) + leastWeight
+		p := c.place.over(size)
 		m = moments{m.weight + weight, m.sum.plus(p.times(weight)), m.squares.plus(p.squares().times(weight))}
 	}
 	f[slot] = m

@@ -48,16 +48,15 @@ func (published) newFlow() flowSource { return new(expansionFlow) }
 func (published) steps(float64) (int, float32) { return mostSteps, 1 }
 
 func (p published) describe(d *describer, l *level, t *track, whole bool) {
-	if !whole {
+	if !whole || (p.compensate && t.ownLongest <= cameraStep*cameraStep) || t.astray(1) {
 		return
 	}
 	s := t.summarise()
-	still := max(s.spread.x, s.spread.y) < stillSpread || (p.compensate && s.ownLongest <= cameraStep)
-	if still || s.astray(1) {
+	if max(s.spread.x, s.spread.y) < stillSpread {
 		return
 	}
 	source := max(float32(d.frame.SourceH)/d.size.y, 1) // the clip's own pixels to one of the frame's
-	row := d.row
+	row := d.newRows(1)
 	row[endFrameColumn] = float32(d.frame.Index)
 	row[meanXColumn], row[meanYColumn] = s.mean.x*source, s.mean.y*source
 	row[spreadXColumn], row[spreadYColumn] = s.spread.x*source, s.spread.y*source
@@ -68,6 +67,5 @@ func (p published) describe(d *describer, l *level, t *track, whole bool) {
 		row[relativeTColumn] = min((float32(d.frame.Index)-mostSteps/2.0)/float32(p.frames), 1)
 	}
 	t.shape(row[leadingColumns:][:2*mostSteps], s.ownLength)
-	d.tube(l, t).read(row[leadingColumns+2*mostSteps:])
-	d.keepRow()
+	d.locate(l, t).read(row[leadingColumns+2*mostSteps:])
 }

@@ -70,50 +70,62 @@ func recognitionLayout() encode.Layout {
 }
 
 func (r *recognition) describe(d *describer, l *level, t *track, _ bool) {
-	if t.steps < min(d.steps/shortestShare, d.step) {
+	if t.steps < min(d.steps/shortestShare, d.step) || t.astray(l.scale) {
 		return
 	}
-	s := t.summarise()
-	if s.astray(l.scale) {
-		return
-	}
-	moving := s.ownLongest*d.pace > leastStep*l.scale
+	moving := root(t.ownLongest)*d.pace > leastStep*l.scale
 	if !moving {
 		if r.still++; r.still%stillSample != 1 {
 			return
 		}
 	}
-	row, tube := d.row, d.tube(l, t)
-	clear(row)
+	copies := 2
+	if r.sided {
+		copies = 1
+	}
+	rows, tube, s := d.newRows(copies), d.locate(l, t), t.summarise()
+	row, used := rows[:d.rows.Cols], shapeColumn
 	place := s.mean.over(d.size)
 	relative := d.focus.relative(place, d.step-t.steps, d.step)
 	row[xColumn], row[yColumn], row[focusXColumn], row[focusYColumn] = place.x, place.y, relative.x, relative.y
-	tube.patch(row[appearanceColumn:shapeColumn], hog, 0, t.steps)
 	if moving {
-		row[movingColumn] = 1
-		t.shape(row[shapeColumn:histogramsColumn], s.ownLength)
+		row[movingColumn], used = 1, len(row)
 		tube.read(row[histogramsColumn:])
+		t.shape(row[shapeColumn:histogramsColumn], s.ownLength)
+	} else {
+		clear(rows[movingColumn:])
 	}
-	d.keepRow()
+	tube.patch(row[appearanceColumn:shapeColumn], hog, 0, t.steps)
 	if !r.sided {
-		mirror(row)
-		d.keepRow()
+		mirror(rows[len(row):][:used], row)
 	}
 }
 
-// mirror turns a row into that of the clip seen in a mirror. With both, an action need not be learnt both ways round.
-func mirror(row []float32) {
-	row[xColumn], row[focusXColumn] = 1-row[xColumn], -row[focusXColumn]
-	hog.mirror(row[appearanceColumn:shapeColumn])
-	for x := shapeColumn; x < histogramsColumn; x += 2 {
-		row[x] = -row[x]
+// mirror sets dst to the start of the row that the clip would give in a mirror. With both, an action need not be learnt both ways round.
+func mirror(dst, row []float32) {
+	for i, from := range mirrorColumns[:len(dst)] {
+		dst[i] = row[from]
 	}
-	row = row[histogramsColumn:]
-	for _, h := range histograms {
-		h.mirror(row[:h.size()])
-		row = row[h.size():]
+	dst[xColumn], dst[focusXColumn] = 1-dst[xColumn], -dst[focusXColumn]
+	for x := shapeColumn; x < min(histogramsColumn, len(dst)); x += 2 {
+		dst[x] = -dst[x]
 	}
 }
+
+// mirrorColumns says which column each of a mirrored row's comes from.
+var mirrorColumns = func() []int {
+	columns := make([]int, recognitionLayout().Width)
+	for i := range columns {
+		columns[i] = i
+	}
+	hog.mirror(columns[appearanceColumn:shapeColumn])
+	rest := columns[histogramsColumn:]
+	for _, h := range histograms {
+		h.mirror(rest[:h.size()])
+		rest = rest[h.size():]
+	}
+	return columns
+}()
 
 // sharedFlow solves the flow once, and shrinks it for each coarser level.
 type sharedFlow struct {
@@ -122,14 +134,15 @@ type sharedFlow struct {
 	sizers [mostLevels]plane.Resampler
 }
 
-func (s *sharedFlow) next(image plane.Bytes, levels []*level, _ bool) {
+func (s *sharedFlow) next(image plane.Bytes, _ []picture, levels []level, _ bool) {
 	whole, ok := s.dense.Next(image)
 	if !ok {
 		return
 	}
 	finer := field{whole.U, whole.V}
-	for i, l := range levels {
-		s.shrunk[i].resample(&s.sizers[i], l.picture.W/flowShrink, l.picture.H/flowShrink, finer)
+	for i := range levels {
+		l := &levels[i]
+		s.shrunk[i].resample(&s.sizers[i], l.w/flowShrink, l.h/flowShrink, finer)
 		l.flow, finer = s.shrunk[i], s.shrunk[i]
 	}
 }

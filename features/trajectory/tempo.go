@@ -3,7 +3,6 @@ package trajectory
 import (
 	"math"
 
-	"example.com/kinema/features/encode"
 	"example.com/kinema/features/video"
 )
 
@@ -31,28 +30,47 @@ func (t tempo) steps(interval float64) (int, float32) {
 	return min(max(int(math.Round(float64(t.length)/gap)), timeCells), mostSteps), float32(1 / gap)
 }
 
-// everyTempo hands each tempo's describer the frames that are due to it.
-type everyTempo struct {
-	describers [len(tempos)]encode.Describer
-	taken      [len(tempos)]float64 // the time of each one's last frame
-	previous   float64              // and of the clip's
-	started    bool
+// schedule says which tempos take each frame.
+type schedule struct {
+	taken    [len(tempos)]float64 // the time of each one's last frame
+	previous float64              // and of the clip's
+	started  bool
 }
 
-func (e *everyTempo) Add(f video.Frame) {
-	early := earliness * (f.Time - e.previous)
-	for i, d := range e.describers {
+func (s *schedule) next(time float64) (due [len(tempos)]bool) {
+	early := earliness * (time - s.previous)
+	for i, t := range tempos {
 		// The first tempo is the one that the clip is read at.
-		if i == 0 || !e.started || f.Time+early >= e.taken[i]+1/tempos[i].rate {
-			d.Add(f)
-			e.taken[i] = f.Time
+		if due[i] = i == 0 || !s.started || time+early >= s.taken[i]+1/t.rate; due[i] {
+			s.taken[i] = time
 		}
 	}
-	e.previous, e.started = f.Time, true
+	s.previous, s.started = time, true
+	return due
 }
 
-func (e *everyTempo) Close() {
-	for _, d := range e.describers {
-		d.Close()
+// clip hands the describer of each tempo the frames that are due to it. The papers' setting has only the first.
+type clip struct {
+	describers []*describer
+	schedule   schedule
+	pyramid    pyramid
+}
+
+func (c *clip) Add(f video.Frame) {
+	due := c.schedule.next(f.Time)
+	if len(f.Image.Pix) == 0 {
+		return
+	}
+	c.pyramid.see(f.Image)
+	for i, d := range c.describers {
+		if due[i] {
+			d.add(f, &c.pyramid)
+		}
+	}
+}
+
+func (c *clip) Close() {
+	for _, d := range c.describers {
+		d.close()
 	}
 }

@@ -55,17 +55,18 @@ func (o Options) Layout() encode.Layout {
 
 // Start returns a describer for one clip, which hands rows to emit as tracks end.
 func (o Options) Start(emit func(rows matrix.Dense)) encode.Describer {
-	start := func(s style) *describer {
-		return &describer{style: s, compensate: !o.Uncompensated, emit: emit, row: make([]float32, o.Layout().Width)}
+	c := new(clip)
+	follow := func(s style) {
+		c.describers = append(c.describers, &describer{style: s, compensate: !o.Uncompensated, emit: emit, rows: matrix.Dense{Cols: o.Layout().Width}})
 	}
 	if o.Published {
-		return start(published{frames: o.Frames, compensate: !o.Uncompensated})
+		follow(published{frames: o.Frames, compensate: !o.Uncompensated})
+		return c
 	}
-	all := new(everyTempo)
-	for i, t := range tempos {
-		all.describers[i] = start(&recognition{tempo: t, sided: o.Sided})
+	for _, t := range tempos {
+		follow(&recognition{tempo: t, sided: o.Sided})
 	}
-	return all
+	return c
 }
 
 // addChannel puts a channel at the end of a row.

@@ -26,7 +26,7 @@ const squareSide = 36
 
 var squareStart = point{24, 30}
 
-func texture(seed uint64) field {
+func texture(seed uint64) probe {
 	const side = 200
 	random, noise := rand.New(rand.NewPCG(seed, 1)), plane.New[float32](side, side)
 	for i := range noise.Pix {
@@ -34,7 +34,7 @@ func texture(seed uint64) field {
 	}
 	blur := plane.Gaussian(1.5)
 	new(plane.Filter).Apply(&noise, noise, blur, blur)
-	return field{noise, noise}
+	return (&field{noise, noise}).over(point{side, side})
 }
 
 func (s scene) render() []video.Frame {
@@ -48,7 +48,7 @@ func (s scene) render() []video.Frame {
 			if q := p.minus(squareStart).minus(s.slide.times(float32(30 * time))); min(q.x, q.y) >= 0 && max(q.x, q.y) < squareSide {
 				source, p = &square, q
 			}
-			image.Pix[at] = uint8(min(max(source.at(p.plus(point{40, 40}), point{200, 200}).x, 0), 255))
+			image.Pix[at] = uint8(min(max(source.at(p.plus(point{40, 40})).x, 0), 255))
 		}
 		frames[i] = video.Frame{Index: i, Time: time, Image: image, SourceW: s.w, SourceH: s.h}
 	}
@@ -154,17 +154,16 @@ func TestFrameRateMattersLittle(t *testing.T) {
 	}
 }
 
-type counter struct{ frames int }
-
-func (c *counter) Add(video.Frame) { c.frames++ }
-func (*counter) Close()            {}
-
 func TestEachTempoGetsItsFrames(t *testing.T) {
-	for rate, want := range map[float64][3]counter{30: {{60}, {30}, {20}}, 29.97: {{60}, {30}, {20}}, 25: {{60}, {30}, {20}}, 20: {{60}, {60}, {30}}, 10: {{60}, {60}, {60}}} {
-		var got [3]counter
-		all := everyTempo{describers: [...]encode.Describer{&got[0], &got[1], &got[2]}}
+	for rate, want := range map[float64][3]int{30: {60, 30, 20}, 29.97: {60, 30, 20}, 25: {60, 30, 20}, 20: {60, 60, 30}, 10: {60, 60, 60}} {
+		var got [3]int
+		var s schedule
 		for i := range 60 {
-			all.Add(video.Frame{Time: 7 + float64(i)/rate})
+			for tempo, due := range s.next(7 + float64(i)/rate) {
+				if due {
+					got[tempo]++
+				}
+			}
 		}
 		if got != want {
 			t.Errorf("at %v frames a second the tempos got %v, want %v", rate, got, want)
@@ -235,9 +234,10 @@ func TestNoiseGivesRowsInRange(t *testing.T) {
 	}
 }
 
-func TestRowsDoNotDependOnWhereARangeStarts(t *testing.T) {
+func TestRowsDoNotDependOnTheStartOrOnEarlierClips(t *testing.T) {
 	frames := sliding.render()
 	want := describe(Options{}, frames)
+	describe(Options{}, scene{w: 150, h: 70, frames: 9, rate: 30, pan: point{1, 1}}.render()) // which leaves its memory behind
 	for i := range frames {
 		frames[i].Index += 240
 		frames[i].Time += 8
@@ -249,18 +249,18 @@ func TestRowsDoNotDependOnWhereARangeStarts(t *testing.T) {
 
 func TestTracksDoNotPileUp(t *testing.T) {
 	frames := sliding.render()
-	d := Options{}.Start(func(matrix.Dense) {}).(*everyTempo).describers[0].(*describer)
+	d := Options{}.Start(func(matrix.Dense) {}).(*clip)
 	for i := range 200 {
 		f := frames[i%len(frames)]
 		f.Time = float64(i) / 30
 		d.Add(f)
 	}
-	tracks, points := len(d.spare), 0
-	for _, l := range d.levels {
-		tracks, points = tracks+len(l.tracks), points+len(l.corners)
+	tracks, points := 0, 0
+	for _, l := range d.describers[0].levels {
+		tracks, points = tracks+len(l.tracks), points+len(l.taken)
 	}
 	if tracks > 3*points {
-		t.Errorf("%d tracks were made for a grid of %d points", tracks, points)
+		t.Errorf("%d tracks are alive for a grid of %d points", tracks, points)
 	}
 }
 

@@ -1,5 +1,7 @@
 package simd
 
+import "slices"
+
 // Filter sets dst[i] to the sum of taps[k]·src[i+k·stride]: a stride of 1
 // filters along a row, and a stride of the row's length filters down columns.
 func Filter(dst, src []float32, stride int, taps []float32) {
@@ -16,20 +18,55 @@ func filterGo(dst, src []float32, stride int, taps []float32) {
 	}
 }
 
-// PickAdd adds weight[i]·src[index[i]] to dst[i]. An index out of range reads the last element.
-func PickAdd(dst, src []float32, index []int32, weight []float32) {
-	need(len(dst), weight)
-	if len(index) < len(dst) || len(src) == 0 {
-		panic("simd: operand too short")
-	}
-	pickAdd[active](dst, src, index, weight)
+// Picks is a filter along a row whose every output has its own taps and its own place to start from.
+type Picks struct {
+	first   []int32
+	weights []float32 // tap by tap
+	taps    int
+	end     int  // of the samples that are read
+	near    bool // a vector's outputs start within two vectors of samples, so that no gather is needed
 }
 
-var pickAdd = forms(pickAddGo)
+// PickSlack is how many values beyond a row's last sample [Picks.Apply] may read, though it does not use them.
+const PickSlack = 32
 
-func pickAddGo(dst, src []float32, index []int32, weight []float32) {
-	for i, at := range index[:len(dst)] {
-		dst[i] += weight[i] * src[min(uint32(at), uint32(len(src)-1))]
+// Set makes output i the sum of weights[k·len(first)+i]·src[first[i]+k], over the taps k. There is
+// at least one output and one tap, and first never falls. The slices are kept, and must not change.
+func (p *Picks) Set(first []int32, weights []float32) {
+	if first[0] < 0 || !slices.IsSorted(first) || len(weights) < len(first) {
+		panic("simd: bad picks")
+	}
+	last, taps, n := len(first)-1, len(weights)/len(first), lanes[active]
+	*p = Picks{first: first, weights: weights, taps: taps, end: int(first[last]) + taps, near: true}
+	for i := 0; i <= last; i += n {
+		p.near = p.near && int(first[min(i+n-1, last)]-first[i]) < 2*n
+	}
+}
+
+// Apply filters rows of src, which start stride apart, to consecutive rows of dst.
+func (p *Picks) Apply(dst, src []float32, rows, stride int) {
+	need(span(rows, p.end+PickSlack, stride), src)
+	need(rows*len(p.first), dst)
+	form := &pickFar
+	if p.near {
+		form = &pickNear
+	}
+	form[active](dst, src, p.first, p.weights, p.taps, rows, stride)
+}
+
+var pickNear, pickFar = forms(pickGo), forms(pickGo)
+
+func pickGo(dst, src []float32, first []int32, weights []float32, taps, rows, stride int) {
+	n := len(first)
+	for row := range rows {
+		out, in := dst[row*n:][:n], src[row*stride:]
+		for i, at := range first {
+			var sum float32
+			for k, sample := range in[at:][:taps] {
+				sum += weights[k*n+i] * sample
+			}
+			out[i] = sum
+		}
 	}
 }
 

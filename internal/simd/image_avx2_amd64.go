@@ -8,7 +8,10 @@ package simd
 func filterAVX2(dst []float32, src []float32, stride int, taps []float32)
 
 //go:noescape
-func pickAddAVX2(dst []float32, src []float32, index []int32, weight []float32)
+func pickFarAVX2(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+
+//go:noescape
+func pickNearAVX2(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
 
 //go:noescape
 func warpAVX2(dst []float32, src []float32, w int, h int, y int, u []float32, v []float32)
@@ -21,7 +24,8 @@ func windowAxpyAVX2(packed []float32, a float32, src []float32, rows int, cols i
 
 func init() {
 	filter[avx2] = filterAVX2
-	pickAdd[avx2] = pickAddAVX2
+	pickFar[avx2] = pickFarAVX2
+	pickNear[avx2] = pickNearAVX2
 	warp[avx2] = warpAVX2
 	windowDot[avx2] = windowDotAVX2
 	windowAxpy[avx2] = windowAxpyAVX2

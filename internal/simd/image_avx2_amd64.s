@@ -104,55 +104,199 @@ l7:
 	VZEROUPPER
 	RET
 
-// func pickAddAVX2(dst []float32, src []float32, index []int32, weight []float32)
+// func pickFarAVX2(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·pickAddAVX2(SB), NOSPLIT, $0-96
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         index_base+48(FP), DX
-	MOVQ         weight_base+72(FP), BX
-	MOVQ         src_len+32(FP), SI
-	LEAQ         -1(SI), SI
-	VMOVQ        SI, X0
-	VBROADCASTSS X0, Y0
-	MOVQ         dst_len+8(FP), SI
-	XORQ         DI, DI
-	JMP          l2
+TEXT ·pickFarAVX2(SB), NOSPLIT, $0-120
+	MOVQ first_len+56(FP), AX
+	MOVQ stride+112(FP), CX
+	MOVQ taps+96(FP), DX
+	XORQ BX, BX
+	JMP  l2
 
 l1:
-	VMOVUPS     (DX)(DI*4), Y1
-	VPMINUD     Y0, Y1, Y1
-	VXORPS      Y2, Y2, Y2
-	VPCMPEQD    Y2, Y2, Y3
-	VGATHERDPS  Y3, (CX)(Y1*4), Y2
-	VMOVAPS     Y1, Y1
-	VMOVUPS     (AX)(DI*4), Y1
-	VMOVUPS     (BX)(DI*4), Y3
-	VFMADD231PS Y3, Y2, Y1
-	VMOVUPS     Y1, (AX)(DI*4)
-	ADDQ        $0x00000008, DI
-
-l2:
-	LEAQ         8(DI), R8
-	CMPQ         R8, SI
-	JLE          l1
-	SUBQ         DI, SI
-	JLE          l3
-	VMOVQ        SI, X1
-	VBROADCASTSS X1, Y1
-	VPCMPGTD     count<>+0(SB), Y1, Y1
-	VMASKMOVPS   (DX)(DI*4), Y1, Y2
-	VPMINUD      Y0, Y2, Y0
-	VXORPS       Y2, Y2, Y2
-	VPCMPEQD     Y2, Y2, Y3
-	VGATHERDPS   Y3, (CX)(Y0*4), Y2
-	VMOVAPS      Y0, Y0
-	VMASKMOVPS   (AX)(DI*4), Y1, Y0
-	VMASKMOVPS   (BX)(DI*4), Y1, Y3
-	VFMADD231PS  Y3, Y2, Y0
-	VMASKMOVPS   Y0, Y1, (AX)(DI*4)
+	MOVQ    first_base+48(FP), SI
+	VMOVUPS (SI)(BX*4), Y0
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    src_base+24(FP), DI
+	MOVQ    rows+104(FP), R8
 
 l3:
+	VXORPS Y1, Y1, Y1
+	MOVQ   weights_base+72(FP), R9
+	MOVQ   DI, R10
+	MOVQ   DX, R11
+
+l4:
+	VMOVUPS     (R9)(BX*4), Y2
+	VXORPS      Y3, Y3, Y3
+	VPCMPEQD    Y3, Y3, Y4
+	VGATHERDPS  Y4, (R10)(Y0*4), Y3
+	VMOVAPS     Y0, Y4
+	VFMADD231PS Y2, Y3, Y1
+	LEAQ        (R9)(AX*4), R9
+	ADDQ        $0x04, R10
+	DECQ        R11
+	JG          l4
+	VMOVUPS     Y1, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (DI)(CX*4), DI
+	DECQ        R8
+	JG          l3
+	ADDQ        $0x00000008, BX
+
+l2:
+	LEAQ         8(BX), SI
+	CMPQ         SI, AX
+	JLE          l1
+	MOVQ         AX, SI
+	SUBQ         BX, SI
+	JLE          l5
+	VMOVQ        SI, X0
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     count<>+0(SB), Y0, Y0
+	MOVQ         first_base+48(FP), SI
+	VMASKMOVPS   (SI)(BX*4), Y0, Y1
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         src_base+24(FP), DI
+	MOVQ         rows+104(FP), R8
+
+l6:
+	VXORPS Y2, Y2, Y2
+	MOVQ   weights_base+72(FP), R9
+	MOVQ   DI, R10
+	MOVQ   DX, R11
+
+l7:
+	VMASKMOVPS  (R9)(BX*4), Y0, Y3
+	VXORPS      Y4, Y4, Y4
+	VPCMPEQD    Y4, Y4, Y5
+	VGATHERDPS  Y5, (R10)(Y1*4), Y4
+	VMOVAPS     Y1, Y5
+	VFMADD231PS Y3, Y4, Y2
+	LEAQ        (R9)(AX*4), R9
+	ADDQ        $0x04, R10
+	DECQ        R11
+	JG          l7
+	VMASKMOVPS  Y2, Y0, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (DI)(CX*4), DI
+	DECQ        R8
+	JG          l6
+
+l5:
+	VZEROUPPER
+	RET
+
+// func pickNearAVX2(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·pickNearAVX2(SB), NOSPLIT, $0-120
+	MOVQ first_len+56(FP), AX
+	MOVQ stride+112(FP), CX
+	MOVQ taps+96(FP), DX
+	XORQ BX, BX
+	JMP  l2
+
+l1:
+	MOVQ         first_base+48(FP), SI
+	VBROADCASTSS (SI)(BX*4), Y0
+	VCVTDQ2PS    Y0, Y0
+	VCVTTSS2SIQ  X0, DI
+	VMOVUPS      (SI)(BX*4), Y1
+	VCVTDQ2PS    Y1, Y1
+	VSUBPS       Y0, Y1, Y0
+	VCVTTPS2DQ   Y0, Y1
+	MOVL         $0x41000000, SI
+	VMOVQ        SI, X2
+	VBROADCASTSS X2, Y2
+	VCMPPS       $0x11, Y2, Y0, Y0
+	MOVL         $0x00000007, SI
+	VMOVQ        SI, X2
+	VBROADCASTSS X2, Y2
+	VANDPS       Y2, Y1, Y1
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         src_base+24(FP), R8
+	MOVQ         rows+104(FP), R9
+
+l3:
+	VXORPS Y2, Y2, Y2
+	MOVQ   weights_base+72(FP), R10
+	MOVQ   R8, R11
+	MOVQ   DX, R12
+
+l4:
+	VMOVUPS     (R10)(BX*4), Y3
+	VMOVUPS     (R11)(DI*4), Y4
+	VPERMPS     Y4, Y1, Y4
+	VMOVUPS     32(R11)(DI*4), Y5
+	VPERMPS     Y5, Y1, Y5
+	VBLENDVPS   Y0, Y4, Y5, Y4
+	VFMADD231PS Y3, Y4, Y2
+	LEAQ        (R10)(AX*4), R10
+	ADDQ        $0x04, R11
+	DECQ        R12
+	JG          l4
+	VMOVUPS     Y2, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (R8)(CX*4), R8
+	DECQ        R9
+	JG          l3
+	ADDQ        $0x00000008, BX
+
+l2:
+	LEAQ         8(BX), SI
+	CMPQ         SI, AX
+	JLE          l1
+	MOVQ         AX, SI
+	SUBQ         BX, SI
+	JLE          l5
+	VMOVQ        SI, X0
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     count<>+0(SB), Y0, Y0
+	MOVQ         first_base+48(FP), SI
+	VBROADCASTSS (SI)(BX*4), Y1
+	VCVTDQ2PS    Y1, Y1
+	VCVTTSS2SIQ  X1, DI
+	VMASKMOVPS   (SI)(BX*4), Y0, Y2
+	VCVTDQ2PS    Y2, Y2
+	VSUBPS       Y1, Y2, Y1
+	VCVTTPS2DQ   Y1, Y2
+	MOVL         $0x41000000, SI
+	VMOVQ        SI, X3
+	VBROADCASTSS X3, Y3
+	VCMPPS       $0x11, Y3, Y1, Y1
+	MOVL         $0x00000007, SI
+	VMOVQ        SI, X3
+	VBROADCASTSS X3, Y3
+	VANDPS       Y3, Y2, Y2
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         src_base+24(FP), R8
+	MOVQ         rows+104(FP), R9
+
+l6:
+	VXORPS Y3, Y3, Y3
+	MOVQ   weights_base+72(FP), R10
+	MOVQ   R8, R11
+	MOVQ   DX, R12
+
+l7:
+	VMASKMOVPS  (R10)(BX*4), Y0, Y4
+	VMOVUPS     (R11)(DI*4), Y5
+	VPERMPS     Y5, Y2, Y5
+	VMOVUPS     32(R11)(DI*4), Y6
+	VPERMPS     Y6, Y2, Y6
+	VBLENDVPS   Y1, Y5, Y6, Y5
+	VFMADD231PS Y4, Y5, Y3
+	LEAQ        (R10)(AX*4), R10
+	ADDQ        $0x04, R11
+	DECQ        R12
+	JG          l7
+	VMASKMOVPS  Y3, Y0, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (R8)(CX*4), R8
+	DECQ        R9
+	JG          l6
+
+l5:
 	VZEROUPPER
 	RET
 

@@ -8,7 +8,10 @@ package simd
 func filterAVX512(dst []float32, src []float32, stride int, taps []float32)
 
 //go:noescape
-func pickAddAVX512(dst []float32, src []float32, index []int32, weight []float32)
+func pickFarAVX512(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+
+//go:noescape
+func pickNearAVX512(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
 
 //go:noescape
 func warpAVX512(dst []float32, src []float32, w int, h int, y int, u []float32, v []float32)
@@ -21,7 +24,8 @@ func windowAxpyAVX512(packed []float32, a float32, src []float32, rows int, cols
 
 func init() {
 	filter[avx512] = filterAVX512
-	pickAdd[avx512] = pickAddAVX512
+	pickFar[avx512] = pickFarAVX512
+	pickNear[avx512] = pickNearAVX512
 	warp[avx512] = warpAVX512
 	windowDot[avx512] = windowDotAVX512
 	windowAxpy[avx512] = windowAxpyAVX512

@@ -112,55 +112,177 @@ l7:
 	VZEROUPPER
 	RET
 
-// func pickAddAVX512(dst []float32, src []float32, index []int32, weight []float32)
+// func pickFarAVX512(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2
-TEXT ·pickAddAVX512(SB), NOSPLIT, $0-96
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         src_base+24(FP), CX
-	MOVQ         index_base+48(FP), DX
-	MOVQ         weight_base+72(FP), BX
-	MOVQ         src_len+32(FP), SI
-	LEAQ         -1(SI), SI
-	VMOVQ        SI, X0
-	VBROADCASTSS X0, Z0
-	MOVQ         dst_len+8(FP), SI
-	XORQ         DI, DI
-	JMP          l2
+TEXT ·pickFarAVX512(SB), NOSPLIT, $0-120
+	MOVQ first_len+56(FP), AX
+	MOVQ stride+112(FP), CX
+	MOVQ taps+96(FP), DX
+	XORQ BX, BX
+	JMP  l2
 
 l1:
-	VMOVUPS     (DX)(DI*4), Z1
-	VPMINUD     Z0, Z1, Z1
-	VXORPS      Z2, Z2, Z2
-	KXNORW      K0, K0, K1
-	VGATHERDPS  (CX)(Z1*4), K1, Z2
-	VMOVAPS     Z1, Z1
-	VMOVUPS     (AX)(DI*4), Z1
-	VMOVUPS     (BX)(DI*4), Z3
-	VFMADD231PS Z3, Z2, Z1
-	VMOVUPS     Z1, (AX)(DI*4)
-	ADDQ        $0x00000010, DI
-
-l2:
-	LEAQ        16(DI), R8
-	CMPQ        R8, SI
-	JLE         l1
-	SUBQ        DI, SI
-	JLE         l3
-	MOVQ        $-1, R8
-	BZHIQ       SI, R8, R8
-	KMOVW       R8, K1
-	VMOVUPS.Z   (DX)(DI*4), K1, Z1
-	VPMINUD     Z0, Z1, Z0
-	VXORPS      Z1, Z1, Z1
-	KXNORW      K0, K0, K2
-	VGATHERDPS  (CX)(Z0*4), K2, Z1
-	VMOVAPS     Z0, Z0
-	VMOVUPS.Z   (AX)(DI*4), K1, Z0
-	VMOVUPS.Z   (BX)(DI*4), K1, Z2
-	VFMADD231PS Z2, Z1, Z0
-	VMOVUPS     Z0, K1, (AX)(DI*4)
+	MOVQ    first_base+48(FP), SI
+	VMOVUPS (SI)(BX*4), Z0
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    src_base+24(FP), DI
+	MOVQ    rows+104(FP), R8
 
 l3:
+	VXORPS Z1, Z1, Z1
+	MOVQ   weights_base+72(FP), R9
+	MOVQ   DI, R10
+	MOVQ   DX, R11
+
+l4:
+	VMOVUPS     (R9)(BX*4), Z2
+	VXORPS      Z3, Z3, Z3
+	KXNORW      K0, K0, K1
+	VGATHERDPS  (R10)(Z0*4), K1, Z3
+	VMOVAPS     Z0, Z4
+	VFMADD231PS Z2, Z3, Z1
+	LEAQ        (R9)(AX*4), R9
+	ADDQ        $0x04, R10
+	DECQ        R11
+	JG          l4
+	VMOVUPS     Z1, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (DI)(CX*4), DI
+	DECQ        R8
+	JG          l3
+	ADDQ        $0x00000010, BX
+
+l2:
+	LEAQ      16(BX), SI
+	CMPQ      SI, AX
+	JLE       l1
+	MOVQ      AX, SI
+	SUBQ      BX, SI
+	JLE       l5
+	MOVQ      $-1, DI
+	BZHIQ     SI, DI, DI
+	KMOVW     DI, K1
+	MOVQ      first_base+48(FP), SI
+	VMOVUPS.Z (SI)(BX*4), K1, Z0
+	MOVQ      dst_base+0(FP), SI
+	MOVQ      src_base+24(FP), DI
+	MOVQ      rows+104(FP), R8
+
+l6:
+	VXORPS Z1, Z1, Z1
+	MOVQ   weights_base+72(FP), R9
+	MOVQ   DI, R10
+	MOVQ   DX, R11
+
+l7:
+	VMOVUPS.Z   (R9)(BX*4), K1, Z2
+	VXORPS      Z3, Z3, Z3
+	KXNORW      K0, K0, K2
+	VGATHERDPS  (R10)(Z0*4), K2, Z3
+	VMOVAPS     Z0, Z4
+	VFMADD231PS Z2, Z3, Z1
+	LEAQ        (R9)(AX*4), R9
+	ADDQ        $0x04, R10
+	DECQ        R11
+	JG          l7
+	VMOVUPS     Z1, K1, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (DI)(CX*4), DI
+	DECQ        R8
+	JG          l6
+
+l5:
+	VZEROUPPER
+	RET
+
+// func pickNearAVX512(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·pickNearAVX512(SB), NOSPLIT, $0-120
+	MOVQ first_len+56(FP), AX
+	MOVQ stride+112(FP), CX
+	MOVQ taps+96(FP), DX
+	XORQ BX, BX
+	JMP  l2
+
+l1:
+	MOVQ         first_base+48(FP), SI
+	VBROADCASTSS (SI)(BX*4), Z0
+	VCVTDQ2PS    Z0, Z0
+	VCVTTSS2SIQ  X0, DI
+	VMOVUPS      (SI)(BX*4), Z1
+	VCVTDQ2PS    Z1, Z1
+	VSUBPS       Z0, Z1, Z0
+	VCVTTPS2DQ   Z0, Z0
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         src_base+24(FP), R8
+	MOVQ         rows+104(FP), R9
+
+l3:
+	VXORPS Z1, Z1, Z1
+	MOVQ   weights_base+72(FP), R10
+	MOVQ   R8, R11
+	MOVQ   DX, R12
+
+l4:
+	VMOVUPS     (R10)(BX*4), Z2
+	VMOVUPS     (R11)(DI*4), Z3
+	VPERMT2PS   64(R11)(DI*4), Z0, Z3
+	VFMADD231PS Z2, Z3, Z1
+	LEAQ        (R10)(AX*4), R10
+	ADDQ        $0x04, R11
+	DECQ        R12
+	JG          l4
+	VMOVUPS     Z1, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (R8)(CX*4), R8
+	DECQ        R9
+	JG          l3
+	ADDQ        $0x00000010, BX
+
+l2:
+	LEAQ         16(BX), SI
+	CMPQ         SI, AX
+	JLE          l1
+	MOVQ         AX, SI
+	SUBQ         BX, SI
+	JLE          l5
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	MOVQ         first_base+48(FP), SI
+	VBROADCASTSS (SI)(BX*4), Z0
+	VCVTDQ2PS    Z0, Z0
+	VCVTTSS2SIQ  X0, DI
+	VMOVUPS.Z    (SI)(BX*4), K1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VSUBPS       Z0, Z1, Z0
+	VCVTTPS2DQ   Z0, Z0
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         src_base+24(FP), R8
+	MOVQ         rows+104(FP), R9
+
+l6:
+	VXORPS Z1, Z1, Z1
+	MOVQ   weights_base+72(FP), R10
+	MOVQ   R8, R11
+	MOVQ   DX, R12
+
+l7:
+	VMOVUPS.Z   (R10)(BX*4), K1, Z2
+	VMOVUPS     (R11)(DI*4), Z3
+	VPERMT2PS   64(R11)(DI*4), Z0, Z3
+	VFMADD231PS Z2, Z3, Z1
+	LEAQ        (R10)(AX*4), R10
+	ADDQ        $0x04, R11
+	DECQ        R12
+	JG          l7
+	VMOVUPS     Z1, K1, (SI)(BX*4)
+	LEAQ        (SI)(AX*4), SI
+	LEAQ        (R8)(CX*4), R8
+	DECQ        R9
+	JG          l6
+
+l5:
 	VZEROUPPER
 	RET
 

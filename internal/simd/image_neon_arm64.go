@@ -8,7 +8,10 @@ package simd
 func filterNEON(dst []float32, src []float32, stride int, taps []float32)
 
 //go:noescape
-func pickAddNEON(dst []float32, src []float32, index []int32, weight []float32)
+func pickFarNEON(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+
+//go:noescape
+func pickNearNEON(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
 
 //go:noescape
 func warpNEON(dst []float32, src []float32, w int, h int, y int, u []float32, v []float32)
@@ -21,7 +24,8 @@ func windowAxpyNEON(packed []float32, a float32, src []float32, rows int, cols i
 
 func init() {
 	filter[neon] = filterNEON
-	pickAdd[neon] = pickAddNEON
+	pickFar[neon] = pickFarNEON
+	pickNear[neon] = pickNearNEON
 	warp[neon] = warpNEON
 	windowDot[neon] = windowDotNEON
 	windowAxpy[neon] = windowAxpyNEON

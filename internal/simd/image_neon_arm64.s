@@ -115,97 +115,277 @@ l8:
 l7:
 	RET
 
-// func pickAddNEON(dst []float32, src []float32, index []int32, weight []float32)
-TEXT ·pickAddNEON(SB), NOSPLIT, $0-96
-	MOVD dst_base+0(FP), R0
-	MOVD src_base+24(FP), R1
-	MOVD index_base+48(FP), R2
-	MOVD weight_base+72(FP), R3
-	MOVD src_len+32(FP), R6
-	ADD  $-1, R6, R6
-	VMOV R6, V0.D[0]
-	VDUP V0.S[0], V0.S4
-	MOVD dst_len+8(FP), R6
-	EOR  R7, R7
+// func pickFarNEON(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+TEXT ·pickFarNEON(SB), NOSPLIT, $0-120
+	MOVD first_len+56(FP), R0
+	MOVD stride+112(FP), R1
+	MOVD taps+96(FP), R2
+	EOR  R3, R3
 	B    l2
 
 l1:
-	LSL   $2, R7, R16
-	WORD  $0x3cf06841 // FMOVQ (R2)(R16), F1
-	VUMIN V0.S4, V1.S4, V1.S4
-	VMOV  V1.S[0], R17
-	VMOV  V1.S[1], R19
-	VMOV  V1.S[2], R20
-	VMOV  V1.S[3], R21
-	FMOVS (R1)(R17<<2), F1
-	ADD   R19<<2, R1, R4
-	VLD1  (R4), V1.S[1]
-	ADD   R20<<2, R1, R4
-	VLD1  (R4), V1.S[2]
-	ADD   R21<<2, R1, R4
-	VLD1  (R4), V1.S[3]
-	WORD  $0x3cf06802 // FMOVQ (R0)(R16), F2
-	WORD  $0x3cf06863 // FMOVQ (R3)(R16), F3
-	VFMLA V3.S4, V1.S4, V2.S4
-	WORD  $0x3cb06802 // FMOVQ F2, (R0)(R16)
-	ADD   $4, R7
-
-l2:
-	ADD   $4, R7, R8
-	CMP   R6, R8
-	BLE   l1
-	SUBS  R7, R6
-	BLE   l3
-	ADD   R7<<2, R2, R22
-	FMOVS (R22), F1
-	TBZ   $2, R6, 2(PC)
-	FMOVQ (R22), F1
-	TBZ   $1, R6, 5(PC)
-	FMOVD (R22), F1
-	TBZ   $0, R6, 3(PC)
-	ADD   $8, R22, R4
-	VLD1  (R4), V1.S[2]
-	VUMIN V0.S4, V1.S4, V0.S4
-	VMOV  V0.S[0], R23
-	VMOV  V0.S[1], R24
-	VMOV  V0.S[2], R25
-	VMOV  V0.S[3], R26
-	FMOVS (R1)(R23<<2), F0
-	ADD   R24<<2, R1, R4
-	VLD1  (R4), V0.S[1]
-	ADD   R25<<2, R1, R4
-	VLD1  (R4), V0.S[2]
-	ADD   R26<<2, R1, R4
-	VLD1  (R4), V0.S[3]
-	ADD   R7<<2, R0, R17
-	FMOVS (R17), F1
-	TBZ   $2, R6, 2(PC)
-	FMOVQ (R17), F1
-	TBZ   $1, R6, 5(PC)
-	FMOVD (R17), F1
-	TBZ   $0, R6, 3(PC)
-	ADD   $8, R17, R4
-	VLD1  (R4), V1.S[2]
-	ADD   R7<<2, R3, R19
-	FMOVS (R19), F2
-	TBZ   $2, R6, 2(PC)
-	FMOVQ (R19), F2
-	TBZ   $1, R6, 5(PC)
-	FMOVD (R19), F2
-	TBZ   $0, R6, 3(PC)
-	ADD   $8, R19, R4
-	VLD1  (R4), V2.S[2]
-	VFMLA V2.S4, V0.S4, V1.S4
-	FMOVS F1, (R17)
-	TBZ   $2, R6, 2(PC)
-	FMOVQ F1, (R17)
-	TBZ   $1, R6, 5(PC)
-	FMOVD F1, (R17)
-	TBZ   $0, R6, 3(PC)
-	ADD   $8, R17, R4
-	VST1  V1.S[2], (R4)
+	MOVD first_base+48(FP), R6
+	LSL  $2, R3, R16
+	WORD $0x3cf068c0 // FMOVQ (R6)(R16), F0
+	MOVD dst_base+0(FP), R6
+	MOVD src_base+24(FP), R7
+	MOVD rows+104(FP), R8
 
 l3:
+	VMOVI $0, V1.B16
+	MOVD  weights_base+72(FP), R9
+	MOVD  R7, R10
+	MOVD  R2, R11
+
+l4:
+	LSL   $2, R3, R17
+	WORD  $0x3cf16922 // FMOVQ (R9)(R17), F2
+	VMOV  V0.S[0], R19
+	VMOV  V0.S[1], R20
+	VMOV  V0.S[2], R21
+	VMOV  V0.S[3], R22
+	FMOVS (R10)(R19<<2), F3
+	ADD   R20<<2, R10, R4
+	VLD1  (R4), V3.S[1]
+	ADD   R21<<2, R10, R4
+	VLD1  (R4), V3.S[2]
+	ADD   R22<<2, R10, R4
+	VLD1  (R4), V3.S[3]
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD   R0<<2, R9, R9
+	ADD   $4, R10
+	SUBS  $1, R11
+	BGT   l4
+	WORD  $0x3cb168c1 // FMOVQ F1, (R6)(R17)
+	ADD   R0<<2, R6, R6
+	ADD   R1<<2, R7, R7
+	SUBS  $1, R8
+	BGT   l3
+	ADD   $4, R3
+
+l2:
+	ADD   $4, R3, R6
+	CMP   R0, R6
+	BLE   l1
+	MOVD  R0, R6
+	SUBS  R3, R6
+	BLE   l5
+	MOVD  first_base+48(FP), R7
+	ADD   R3<<2, R7, R23
+	FMOVS (R23), F0
+	TBZ   $2, R6, 2(PC)
+	FMOVQ (R23), F0
+	TBZ   $1, R6, 5(PC)
+	FMOVD (R23), F0
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R23, R4
+	VLD1  (R4), V0.S[2]
+	MOVD  dst_base+0(FP), R7
+	MOVD  src_base+24(FP), R8
+	MOVD  rows+104(FP), R9
+
+l6:
+	VMOVI $0, V1.B16
+	MOVD  weights_base+72(FP), R10
+	MOVD  R8, R11
+	MOVD  R2, R12
+
+l7:
+	ADD   R3<<2, R10, R24
+	FMOVS (R24), F2
+	TBZ   $2, R6, 2(PC)
+	FMOVQ (R24), F2
+	TBZ   $1, R6, 5(PC)
+	FMOVD (R24), F2
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R24, R4
+	VLD1  (R4), V2.S[2]
+	VMOV  V0.S[0], R25
+	VMOV  V0.S[1], R26
+	VMOV  V0.S[2], R16
+	VMOV  V0.S[3], R19
+	FMOVS (R11)(R25<<2), F3
+	ADD   R26<<2, R11, R4
+	VLD1  (R4), V3.S[1]
+	ADD   R16<<2, R11, R4
+	VLD1  (R4), V3.S[2]
+	ADD   R19<<2, R11, R4
+	VLD1  (R4), V3.S[3]
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD   R0<<2, R10, R10
+	ADD   $4, R11
+	SUBS  $1, R12
+	BGT   l7
+	ADD   R3<<2, R7, R20
+	FMOVS F1, (R20)
+	TBZ   $2, R6, 2(PC)
+	FMOVQ F1, (R20)
+	TBZ   $1, R6, 5(PC)
+	FMOVD F1, (R20)
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R20, R4
+	VST1  V1.S[2], (R4)
+	ADD   R0<<2, R7, R7
+	ADD   R1<<2, R8, R8
+	SUBS  $1, R9
+	BGT   l6
+
+l5:
+	RET
+
+// func pickNearNEON(dst []float32, src []float32, first []int32, weights []float32, taps int, rows int, stride int)
+TEXT ·pickNearNEON(SB), NOSPLIT, $0-120
+	MOVD first_len+56(FP), R0
+	MOVD stride+112(FP), R1
+	MOVD taps+96(FP), R2
+	EOR  R3, R3
+	B    l2
+
+l1:
+	MOVD    first_base+48(FP), R6
+	ADD     R3<<2, R6, R16
+	VLD1R   (R16), [V0.S4]
+	WORD    $0x4e21d800 // VSCVTF V0.S4, V0.S4
+	FCVTZSS F0, R7
+	LSL     $2, R3, R17
+	WORD    $0x3cf168c1 // FMOVQ (R6)(R17), F1
+	WORD    $0x4e21d821 // VSCVTF V1.S4, V1.S4
+	WORD    $0x4ea0d420 // VFSUB V0.S4, V1.S4, V0.S4
+	WORD    $0x4ea1b801 // VFCVTZS V0.S4, V1.S4
+	MOVD    $1082130432, R6
+	VMOV    R6, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x6ea0e440 // VFCMGT V0.S4, V2.S4, V0.S4
+	MOVD    $3, R6
+	VMOV    R6, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	VAND    V2.B16, V1.B16, V1.B16
+	MOVD    $67372036, R6
+	VMOV    R6, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x4ea29c21 // VMUL V2.S4, V1.S4, V1.S4
+	MOVD    $50462976, R6
+	VMOV    R6, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	VADD    V2.S4, V1.S4, V1.S4
+	MOVD    dst_base+0(FP), R6
+	MOVD    src_base+24(FP), R8
+	MOVD    rows+104(FP), R9
+
+l3:
+	VMOVI $0, V2.B16
+	MOVD  weights_base+72(FP), R10
+	MOVD  R8, R11
+	MOVD  R2, R12
+
+l4:
+	LSL   $2, R3, R19
+	WORD  $0x3cf36943 // FMOVQ (R10)(R19), F3
+	LSL   $2, R7, R20
+	WORD  $0x3cf46964 // FMOVQ (R11)(R20), F4
+	VTBL  V1.B16, [V4.B16], V4.B16
+	ADD   R7<<2, R11, R21
+	FMOVQ 16(R21), F5
+	VTBL  V1.B16, [V5.B16], V5.B16
+	VBIF  V0.B16, V5.B16, V4.B16
+	VFMLA V3.S4, V4.S4, V2.S4
+	ADD   R0<<2, R10, R10
+	ADD   $4, R11
+	SUBS  $1, R12
+	BGT   l4
+	WORD  $0x3cb368c2 // FMOVQ F2, (R6)(R19)
+	ADD   R0<<2, R6, R6
+	ADD   R1<<2, R8, R8
+	SUBS  $1, R9
+	BGT   l3
+	ADD   $4, R3
+
+l2:
+	ADD     $4, R3, R6
+	CMP     R0, R6
+	BLE     l1
+	MOVD    R0, R6
+	SUBS    R3, R6
+	BLE     l5
+	MOVD    first_base+48(FP), R7
+	ADD     R3<<2, R7, R22
+	VLD1R   (R22), [V0.S4]
+	WORD    $0x4e21d800 // VSCVTF V0.S4, V0.S4
+	FCVTZSS F0, R8
+	FMOVS   (R22), F1
+	TBZ     $2, R6, 2(PC)
+	FMOVQ   (R22), F1
+	TBZ     $1, R6, 5(PC)
+	FMOVD   (R22), F1
+	TBZ     $0, R6, 3(PC)
+	ADD     $8, R22, R4
+	VLD1    (R4), V1.S[2]
+	WORD    $0x4e21d821 // VSCVTF V1.S4, V1.S4
+	WORD    $0x4ea0d420 // VFSUB V0.S4, V1.S4, V0.S4
+	WORD    $0x4ea1b801 // VFCVTZS V0.S4, V1.S4
+	MOVD    $1082130432, R7
+	VMOV    R7, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x6ea0e440 // VFCMGT V0.S4, V2.S4, V0.S4
+	MOVD    $3, R7
+	VMOV    R7, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	VAND    V2.B16, V1.B16, V1.B16
+	MOVD    $67372036, R7
+	VMOV    R7, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	WORD    $0x4ea29c21 // VMUL V2.S4, V1.S4, V1.S4
+	MOVD    $50462976, R7
+	VMOV    R7, V2.D[0]
+	VDUP    V2.S[0], V2.S4
+	VADD    V2.S4, V1.S4, V1.S4
+	MOVD    dst_base+0(FP), R7
+	MOVD    src_base+24(FP), R9
+	MOVD    rows+104(FP), R10
+
+l6:
+	VMOVI $0, V2.B16
+	MOVD  weights_base+72(FP), R11
+	MOVD  R9, R12
+	MOVD  R2, R13
+
+l7:
+	ADD   R3<<2, R11, R23
+	FMOVS (R23), F3
+	TBZ   $2, R6, 2(PC)
+	FMOVQ (R23), F3
+	TBZ   $1, R6, 5(PC)
+	FMOVD (R23), F3
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R23, R4
+	VLD1  (R4), V3.S[2]
+	LSL   $2, R8, R24
+	WORD  $0x3cf86984 // FMOVQ (R12)(R24), F4
+	VTBL  V1.B16, [V4.B16], V4.B16
+	ADD   R8<<2, R12, R25
+	FMOVQ 16(R25), F5
+	VTBL  V1.B16, [V5.B16], V5.B16
+	VBIF  V0.B16, V5.B16, V4.B16
+	VFMLA V3.S4, V4.S4, V2.S4
+	ADD   R0<<2, R11, R11
+	ADD   $4, R12
+	SUBS  $1, R13
+	BGT   l7
+	ADD   R3<<2, R7, R26
+	FMOVS F2, (R26)
+	TBZ   $2, R6, 2(PC)
+	FMOVQ F2, (R26)
+	TBZ   $1, R6, 5(PC)
+	FMOVD F2, (R26)
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R26, R4
+	VST1  V2.S[2], (R4)
+	ADD   R0<<2, R7, R7
+	ADD   R1<<2, R9, R9
+	SUBS  $1, R10
+	BGT   l6
+
+l5:
 	RET
 
 // func warpNEON(dst []float32, src []float32, w int, h int, y int, u []float32, v []float32)

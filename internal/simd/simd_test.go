@@ -60,12 +60,15 @@ var calls = map[string]func(a *arena, n int){
 		taps, stride := 1+a.IntN(9), a.IntN(40)
 		Filter(a.floats(n), a.floats(n+(taps-1)*stride), stride, a.floats(taps))
 	},
-	"PickAdd": func(a *arena, n int) {
-		index := make([]int32, n)
-		for i := range index {
-			index[i] = a.Int32N(60) - 5
+	"Picks": func(a *arena, n int) {
+		first, taps, rows, step := make([]int32, n+1), 1+a.IntN(5), 1+a.IntN(3), 3*a.Float64()
+		for i := range first {
+			first[i] = int32(2.5 + step*float64(i))
 		}
-		PickAdd(a.floats(n), a.floats(50), index, a.floats(n))
+		var p Picks
+		p.Set(first, a.floats(taps*len(first)))
+		stride := p.end + a.IntN(9)
+		p.Apply(a.floats(rows*len(first)), a.floats(span(rows, p.end+PickSlack, stride)), rows, stride)
 	},
 	"Warp": func(a *arena, n int) {
 		w, h := 2+a.IntN(n+3), 2+a.IntN(9)

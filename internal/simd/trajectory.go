@@ -6,32 +6,28 @@ import "math"
 const Octants = 8
 
 // Directions makes a histogram for each side×side block in a strip of vectors
-// (x, y), which is side rows of width values. side is even and divides width.
+// (x, y), which is side rows of width values. side is 2 or 4, and divides width.
 // Block b's histogram is written at dst[b·stride:].
 //
 // Bin k stands for k eighths of a turn from the x axis towards the y axis. Each
 // vector is written as a sum of its two nearest directions, whose lengths, times
 // gain, go to their bins. That needs no angle and no square root.
 func Directions(dst []float32, stride int, x, y []float32, width, side int, gain float32) {
-	if side < 2 || side%2 != 0 || width < side || width%side != 0 {
+	if (side != 2 && side != 4) || width < side || width%side != 0 {
 		panic("simd: bad blocks")
 	}
 	need(span(width/side, Octants, stride), dst)
 	need(side*width, x, y)
-	directions[active](dst, stride, x, y, width, side, gain, wedges[:])
-}
-
-// wedges holds rows a, b, c and d: bin k gets min(a·x + b·y, c·x + d·y) where that is positive.
-var wedges = [4 * Octants]float32{
-	1, math.Sqrt2, 1, -math.Sqrt2, -1, -math.Sqrt2, 1, math.Sqrt2,
-	1, 0, 1, 0, 1, 0, -1, 0,
-	1, 0, -1, 0, -1, 0, -1, 0,
-	-1, math.Sqrt2, 1, math.Sqrt2, -1, -math.Sqrt2, -1, -math.Sqrt2,
+	if width < lanes[active] {
+		directionsGo(dst, stride, x, y, width, side, gain)
+		return
+	}
+	directions[active](dst, stride, x, y, width, side, gain)
 }
 
 var directions = forms(directionsGo)
 
-func directionsGo(dst []float32, stride int, x, y []float32, width, side int, gain float32, _ []float32) {
+func directionsGo(dst []float32, stride int, x, y []float32, width, side int, gain float32) {
 	for block := range width / side {
 		var bins [Octants]float32
 		for row := range side {
@@ -53,6 +49,44 @@ func directionsGo(dst []float32, stride int, x, y []float32, width, side int, ga
 		for k, sum := range bins {
 			dst[block*stride+k] = gain * sum
 		}
+	}
+}
+
+// SplitShort sets short[i] to 1 where the vector (x[i], y[i]) is no longer than length, and
+// to 0 elsewhere. longX and longY get the other vectors, and zeros for the short ones.
+func SplitShort(short, longX, longY, x, y []float32, length float32) {
+	need(len(short), longX, longY, x, y)
+	splitShort[active](short, longX, longY, x, y, length)
+}
+
+var splitShort = forms(splitShortGo)
+
+func splitShortGo(short, longX, longY, x, y []float32, length float32) {
+	for i := range short {
+		if x[i]*x[i]+y[i]*y[i] > length*length {
+			short[i], longX[i], longY[i] = 0, x[i], y[i]
+		} else {
+			short[i], longX[i], longY[i] = 1, 0, 0
+		}
+	}
+}
+
+// Unproject takes from each vector (u[i], v[i]) how far a homography moves the point (x[i], y).
+// h is its 3×3 matrix by rows, without the last element, which is 1.
+func Unproject(u, v, x []float32, y float32, h []float32) {
+	need(len(u), v, x)
+	need(8, h)
+	unproject[active](u, v, x, y, h)
+}
+
+var unproject = forms(unprojectGo)
+
+func unprojectGo(u, v, x []float32, y float32, h []float32) {
+	across, down, depth := h[1]*y+h[2], h[4]*y+h[5], h[7]*y+1
+	for i, x := range x[:len(u)] {
+		w := 1 / (h[6]*x + depth)
+		u[i] -= (h[0]*x+across)*w - x
+		v[i] -= (h[3]*x+down)*w - y
 	}
 }
 

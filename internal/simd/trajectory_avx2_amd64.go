@@ -5,12 +5,20 @@
 package simd
 
 //go:noescape
-func directionsAVX2(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32, wedges []float32)
+func directionsAVX2(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32)
+
+//go:noescape
+func splitShortAVX2(short []float32, longX []float32, longY []float32, x []float32, y []float32, length float32)
+
+//go:noescape
+func unprojectAVX2(u []float32, v []float32, x []float32, y float32, h []float32)
 
 //go:noescape
 func rootSharesAVX2(dst []float32, src []float32, starts []int, across int, down int, floor float32)
 
 func init() {
 	directions[avx2] = directionsAVX2
+	splitShort[avx2] = splitShortAVX2
+	unproject[avx2] = unprojectAVX2
 	rootShares[avx2] = rootSharesAVX2
 }

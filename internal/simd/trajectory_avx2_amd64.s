@@ -14,89 +14,513 @@ DATA count<>+24(SB)/4, $0x00000006
 DATA count<>+28(SB)/4, $0x00000007
 GLOBL count<>(SB), RODATA|NOPTR, $32
 
-// func directionsAVX2(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32, wedges []float32)
-// Requires: AVX, FMA3
-TEXT ·directionsAVX2(SB), NOSPLIT, $0-128
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         stride+24(FP), CX
+// func directionsAVX2(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32)
+// Requires: AVX, AVX2, CMOV
+TEXT ·directionsAVX2(SB), NOSPLIT, $0-100
+	MOVQ         side+88(FP), AX
+	CMPQ         AX, $0x02
+	JNE          l1
+	MOVQ         stride+24(FP), AX
+	MOVQ         width+80(FP), CX
 	MOVQ         x_base+32(FP), DX
 	MOVQ         y_base+56(FP), BX
-	MOVQ         width+80(FP), SI
-	MOVQ         side+88(FP), DI
-	VBROADCASTSS gain+96(FP), Y0
-	MOVQ         wedges_base+104(FP), R8
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
-	VMOVUPS      64(R8), Y3
-	VMOVUPS      96(R8), Y4
-	MOVQ         DI, R8
-	XORQ         R9, R9
-	VXORPS       Y5, Y5, Y5
-	SHRQ         $0x01, R8
-
-l1:
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   R9, R10
-	MOVQ   R8, R11
-
-l2:
-	MOVQ R10, R12
-	MOVQ R10, R13
-	ADDQ SI, R13
-	MOVQ R8, R14
+	MOVQ         DX, SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         BX, DI
+	LEAQ         (DI)(CX*4), DI
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS gain+96(FP), Y1
+	MOVL         $0x3fb504f3, R8
+	VMOVQ        R8, X2
+	VBROADCASTSS X2, Y2
+	VMULPS       Y2, Y1, Y2
+	LEAQ         -8(CX), CX
+	XORQ         R8, R8
 
 l3:
-	VBROADCASTSS (DX)(R12*4), Y8
-	VBROADCASTSS (BX)(R12*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
+	CMPQ         R8, CX
+	CMOVQGT      CX, R8
+	VMOVUPS      (DX)(R8*4), Y3
+	VMOVUPS      (BX)(R8*4), Y4
+	VSUBPS       Y3, Y0, Y5
+	VSUBPS       Y4, Y0, Y6
+	VMAXPS       Y6, Y4, Y6
+	VSUBPS       Y6, Y3, Y6
+	VMINPS       Y4, Y3, Y7
+	VMAXPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y4, Y3
+	VMINPS       Y4, Y5, Y4
+	VMAXPS       Y0, Y6, Y5
+	VMAXPS       Y0, Y7, Y6
+	VMAXPS       Y0, Y3, Y3
+	VMAXPS       Y0, Y4, Y4
+	VMOVUPS      (SI)(R8*4), Y7
+	VMOVUPS      (DI)(R8*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMINPS       Y8, Y7, Y11
+	VMAXPS       Y9, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VMINPS       Y8, Y9, Y8
+	VMAXPS       Y0, Y10, Y9
+	VADDPS       Y9, Y5, Y5
+	VMAXPS       Y0, Y11, Y9
+	VADDPS       Y9, Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMAXPS       Y0, Y8, Y7
+	VADDPS       Y7, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y1, Y3, Y3
+	VMULPS       Y2, Y4, Y4
+	VUNPCKLPS    Y6, Y5, Y7
+	VUNPCKLPS    Y4, Y3, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VADDPS       Y7, Y9, Y7
+	VUNPCKHPS    Y6, Y5, Y5
+	VUNPCKHPS    Y4, Y3, Y3
+	VUNPCKLPD    Y3, Y5, Y4
+	VUNPCKHPD    Y3, Y5, Y3
+	VADDPS       Y3, Y4, Y3
+	MOVQ         R8, R9
+	MOVQ         dst_base+0(FP), R10
+	SHRQ         $0x01, R9
+	IMULQ        AX, R9
+	LEAQ         (R10)(R9*4), R10
+	VMOVUPS      X7, (R10)
+	LEAQ         (R10)(AX*4), R10
+	VMOVUPS      X3, (R10)
+	LEAQ         (R10)(AX*4), R10
+	VEXTRACTF128 $0x01, Y7, (R10)
+	LEAQ         (R10)(AX*4), R10
+	VEXTRACTF128 $0x01, Y3, (R10)
+	LEAQ         (R10)(AX*4), R10
+	VMOVUPS      (DX)(R8*4), Y3
+	VMOVUPS      (BX)(R8*4), Y4
+	VSUBPS       Y3, Y0, Y5
+	VSUBPS       Y4, Y0, Y6
+	VMAXPS       Y4, Y6, Y4
+	VSUBPS       Y4, Y5, Y4
+	VMINPS       Y6, Y5, Y7
+	VMAXPS       Y3, Y5, Y5
+	VSUBPS       Y5, Y6, Y5
+	VMINPS       Y6, Y3, Y3
+	VMAXPS       Y0, Y4, Y4
+	VMAXPS       Y0, Y7, Y6
+	VMAXPS       Y0, Y5, Y5
+	VMAXPS       Y0, Y3, Y3
+	VMOVUPS      (SI)(R8*4), Y7
+	VMOVUPS      (DI)(R8*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y8, Y10, Y8
+	VSUBPS       Y8, Y9, Y8
+	VMINPS       Y10, Y9, Y11
+	VMAXPS       Y7, Y9, Y9
+	VSUBPS       Y9, Y10, Y9
+	VMINPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y8, Y8
+	VADDPS       Y8, Y4, Y4
+	VMAXPS       Y0, Y11, Y8
 	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX)(R12*4), Y8
-	VBROADCASTSS 4(BX)(R12*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	ADDQ         $0x02, R12
-	VBROADCASTSS (DX)(R13*4), Y8
-	VBROADCASTSS (BX)(R13*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
+	VMAXPS       Y0, Y9, Y8
+	VADDPS       Y8, Y5, Y5
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y1, Y4, Y4
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y3, Y3
+	VUNPCKLPS    Y6, Y4, Y7
+	VUNPCKLPS    Y3, Y5, Y8
+	VUNPCKLPD    Y8, Y7, Y9
+	VUNPCKHPD    Y8, Y7, Y7
+	VADDPS       Y7, Y9, Y7
+	VUNPCKHPS    Y6, Y4, Y4
+	VUNPCKHPS    Y3, Y5, Y3
+	VUNPCKLPD    Y3, Y4, Y5
+	VUNPCKHPD    Y3, Y4, Y3
+	VADDPS       Y3, Y5, Y3
+	MOVQ         R8, R9
+	MOVQ         dst_base+0(FP), R10
+	SHRQ         $0x01, R9
+	IMULQ        AX, R9
+	LEAQ         (R10)(R9*4), R10
+	VMOVUPS      X7, 16(R10)
+	LEAQ         (R10)(AX*4), R10
+	VMOVUPS      X3, 16(R10)
+	LEAQ         (R10)(AX*4), R10
+	VEXTRACTF128 $0x01, Y7, 16(R10)
+	LEAQ         (R10)(AX*4), R10
+	VEXTRACTF128 $0x01, Y3, 16(R10)
+	LEAQ         (R10)(AX*4), R10
+	ADDQ         $0x08, R8
+	MOVQ         width+80(FP), R9
+	CMPQ         R8, R9
+	JL           l3
+	JMP          l2
+
+l1:
+	MOVQ         stride+24(FP), AX
+	MOVQ         width+80(FP), CX
+	MOVQ         x_base+32(FP), DX
+	MOVQ         y_base+56(FP), BX
+	MOVQ         DX, SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         BX, DI
+	LEAQ         (DI)(CX*4), DI
+	MOVQ         SI, R8
+	LEAQ         (R8)(CX*4), R8
+	MOVQ         DI, R9
+	LEAQ         (R9)(CX*4), R9
+	MOVQ         R8, R10
+	LEAQ         (R10)(CX*4), R10
+	MOVQ         R9, R11
+	LEAQ         (R11)(CX*4), R11
+	VXORPS       Y0, Y0, Y0
+	VBROADCASTSS gain+96(FP), Y1
+	MOVL         $0x3fb504f3, R12
+	VMOVQ        R12, X2
+	VBROADCASTSS X2, Y2
+	VMULPS       Y2, Y1, Y2
+	LEAQ         -8(CX), CX
+	XORQ         R12, R12
+
+l4:
+	CMPQ         R12, CX
+	CMOVQGT      CX, R12
+	VMOVUPS      (DX)(R12*4), Y3
+	VMOVUPS      (BX)(R12*4), Y4
+	VSUBPS       Y3, Y0, Y5
+	VSUBPS       Y4, Y0, Y6
+	VMAXPS       Y6, Y4, Y6
+	VSUBPS       Y6, Y3, Y6
+	VMINPS       Y4, Y3, Y7
+	VMAXPS       Y5, Y3, Y3
+	VSUBPS       Y3, Y4, Y3
+	VMINPS       Y4, Y5, Y4
+	VMAXPS       Y0, Y6, Y5
+	VMAXPS       Y0, Y7, Y6
+	VMAXPS       Y0, Y3, Y3
+	VMAXPS       Y0, Y4, Y4
+	VMOVUPS      (SI)(R12*4), Y7
+	VMOVUPS      (DI)(R12*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMINPS       Y8, Y7, Y11
+	VMAXPS       Y9, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VMINPS       Y8, Y9, Y8
+	VMAXPS       Y0, Y10, Y9
+	VADDPS       Y9, Y5, Y5
+	VMAXPS       Y0, Y11, Y9
+	VADDPS       Y9, Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMAXPS       Y0, Y8, Y7
+	VADDPS       Y7, Y4, Y4
+	VMOVUPS      (R8)(R12*4), Y7
+	VMOVUPS      (R9)(R12*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMINPS       Y8, Y7, Y11
+	VMAXPS       Y9, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VMINPS       Y8, Y9, Y8
+	VMAXPS       Y0, Y10, Y9
+	VADDPS       Y9, Y5, Y5
+	VMAXPS       Y0, Y11, Y9
+	VADDPS       Y9, Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMAXPS       Y0, Y8, Y7
+	VADDPS       Y7, Y4, Y4
+	VMOVUPS      (R10)(R12*4), Y7
+	VMOVUPS      (R11)(R12*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y10, Y8, Y10
+	VSUBPS       Y10, Y7, Y10
+	VMINPS       Y8, Y7, Y11
+	VMAXPS       Y9, Y7, Y7
+	VSUBPS       Y7, Y8, Y7
+	VMINPS       Y8, Y9, Y8
+	VMAXPS       Y0, Y10, Y9
+	VADDPS       Y9, Y5, Y5
+	VMAXPS       Y0, Y11, Y9
+	VADDPS       Y9, Y6, Y6
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMAXPS       Y0, Y8, Y7
+	VADDPS       Y7, Y4, Y4
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y1, Y3, Y3
+	VMULPS       Y2, Y4, Y4
+	VUNPCKLPS    Y6, Y5, Y7
+	VUNPCKHPS    Y6, Y5, Y5
+	VADDPS       Y5, Y7, Y5
+	VUNPCKLPS    Y4, Y3, Y6
+	VUNPCKHPS    Y4, Y3, Y3
+	VADDPS       Y3, Y6, Y3
+	VUNPCKLPD    Y3, Y5, Y4
+	VUNPCKHPD    Y3, Y5, Y3
+	VADDPS       Y3, Y4, Y3
+	MOVQ         R12, R13
+	MOVQ         dst_base+0(FP), R14
+	SHRQ         $0x02, R13
+	IMULQ        AX, R13
+	LEAQ         (R14)(R13*4), R14
+	VMOVUPS      X3, (R14)
+	LEAQ         (R14)(AX*4), R14
+	VEXTRACTF128 $0x01, Y3, (R14)
+	LEAQ         (R14)(AX*4), R14
+	VMOVUPS      (DX)(R12*4), Y3
+	VMOVUPS      (BX)(R12*4), Y4
+	VSUBPS       Y3, Y0, Y5
+	VSUBPS       Y4, Y0, Y6
+	VMAXPS       Y4, Y6, Y4
+	VSUBPS       Y4, Y5, Y4
+	VMINPS       Y6, Y5, Y7
+	VMAXPS       Y3, Y5, Y5
+	VSUBPS       Y5, Y6, Y5
+	VMINPS       Y6, Y3, Y3
+	VMAXPS       Y0, Y4, Y4
+	VMAXPS       Y0, Y7, Y6
+	VMAXPS       Y0, Y5, Y5
+	VMAXPS       Y0, Y3, Y3
+	VMOVUPS      (SI)(R12*4), Y7
+	VMOVUPS      (DI)(R12*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y8, Y10, Y8
+	VSUBPS       Y8, Y9, Y8
+	VMINPS       Y10, Y9, Y11
+	VMAXPS       Y7, Y9, Y9
+	VSUBPS       Y9, Y10, Y9
+	VMINPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y8, Y8
+	VADDPS       Y8, Y4, Y4
+	VMAXPS       Y0, Y11, Y8
 	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX)(R13*4), Y8
-	VBROADCASTSS 4(BX)(R13*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	ADDQ         $0x02, R13
-	DECQ         R14
-	JG           l3
-	LEAQ         (R10)(SI*2), R10
-	DECQ         R11
-	JG           l2
-	VADDPS       Y7, Y6, Y6
-	VMULPS       Y6, Y0, Y6
-	VMOVUPS      Y6, (AX)
-	LEAQ         (AX)(CX*4), AX
-	ADDQ         DI, R9
-	CMPQ         R9, SI
-	JL           l1
+	VMAXPS       Y0, Y9, Y8
+	VADDPS       Y8, Y5, Y5
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMOVUPS      (R8)(R12*4), Y7
+	VMOVUPS      (R9)(R12*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y8, Y10, Y8
+	VSUBPS       Y8, Y9, Y8
+	VMINPS       Y10, Y9, Y11
+	VMAXPS       Y7, Y9, Y9
+	VSUBPS       Y9, Y10, Y9
+	VMINPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y8, Y8
+	VADDPS       Y8, Y4, Y4
+	VMAXPS       Y0, Y11, Y8
+	VADDPS       Y8, Y6, Y6
+	VMAXPS       Y0, Y9, Y8
+	VADDPS       Y8, Y5, Y5
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMOVUPS      (R10)(R12*4), Y7
+	VMOVUPS      (R11)(R12*4), Y8
+	VSUBPS       Y7, Y0, Y9
+	VSUBPS       Y8, Y0, Y10
+	VMAXPS       Y8, Y10, Y8
+	VSUBPS       Y8, Y9, Y8
+	VMINPS       Y10, Y9, Y11
+	VMAXPS       Y7, Y9, Y9
+	VSUBPS       Y9, Y10, Y9
+	VMINPS       Y10, Y7, Y7
+	VMAXPS       Y0, Y8, Y8
+	VADDPS       Y8, Y4, Y4
+	VMAXPS       Y0, Y11, Y8
+	VADDPS       Y8, Y6, Y6
+	VMAXPS       Y0, Y9, Y8
+	VADDPS       Y8, Y5, Y5
+	VMAXPS       Y0, Y7, Y7
+	VADDPS       Y7, Y3, Y3
+	VMULPS       Y1, Y4, Y4
+	VMULPS       Y2, Y6, Y6
+	VMULPS       Y1, Y5, Y5
+	VMULPS       Y2, Y3, Y3
+	VUNPCKLPS    Y6, Y4, Y7
+	VUNPCKHPS    Y6, Y4, Y4
+	VADDPS       Y4, Y7, Y4
+	VUNPCKLPS    Y3, Y5, Y6
+	VUNPCKHPS    Y3, Y5, Y3
+	VADDPS       Y3, Y6, Y3
+	VUNPCKLPD    Y3, Y4, Y5
+	VUNPCKHPD    Y3, Y4, Y3
+	VADDPS       Y3, Y5, Y3
+	MOVQ         R12, R13
+	MOVQ         dst_base+0(FP), R14
+	SHRQ         $0x02, R13
+	IMULQ        AX, R13
+	LEAQ         (R14)(R13*4), R14
+	VMOVUPS      X3, 16(R14)
+	LEAQ         (R14)(AX*4), R14
+	VEXTRACTF128 $0x01, Y3, 16(R14)
+	LEAQ         (R14)(AX*4), R14
+	ADDQ         $0x08, R12
+	MOVQ         width+80(FP), R13
+	CMPQ         R12, R13
+	JL           l4
+
+l2:
+	VZEROUPPER
+	RET
+
+// func splitShortAVX2(short []float32, longX []float32, longY []float32, x []float32, y []float32, length float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·splitShortAVX2(SB), NOSPLIT, $0-124
+	MOVQ         short_base+0(FP), AX
+	MOVQ         longX_base+24(FP), CX
+	MOVQ         longY_base+48(FP), DX
+	MOVQ         x_base+72(FP), BX
+	MOVQ         y_base+96(FP), SI
+	VBROADCASTSS length+120(FP), Y0
+	VXORPS       Y1, Y1, Y1
+	MOVQ         $0x00000001, DI
+	VMOVQ        DI, X2
+	VBROADCASTSS X2, Y2
+	VCVTDQ2PS    Y2, Y2
+	VMULPS       Y0, Y0, Y0
+	MOVQ         short_len+8(FP), DI
+	XORQ         R8, R8
+	JMP          l2
+
+l1:
+	VMOVUPS     (BX)(R8*4), Y3
+	VMOVUPS     (SI)(R8*4), Y4
+	VMULPS      Y3, Y3, Y5
+	VFMADD231PS Y4, Y4, Y5
+	VCMPPS      $0x11, Y5, Y0, Y5
+	VBLENDVPS   Y5, Y1, Y2, Y6
+	VMOVUPS     Y6, (AX)(R8*4)
+	VBLENDVPS   Y5, Y3, Y1, Y3
+	VMOVUPS     Y3, (CX)(R8*4)
+	VBLENDVPS   Y5, Y4, Y1, Y3
+	VMOVUPS     Y3, (DX)(R8*4)
+	ADDQ        $0x00000008, R8
+
+l2:
+	LEAQ         8(R8), R9
+	CMPQ         R9, DI
+	JLE          l1
+	SUBQ         R8, DI
+	JLE          l3
+	VMOVQ        DI, X3
+	VBROADCASTSS X3, Y3
+	VPCMPGTD     count<>+0(SB), Y3, Y3
+	VMASKMOVPS   (BX)(R8*4), Y3, Y4
+	VMASKMOVPS   (SI)(R8*4), Y3, Y5
+	VMULPS       Y4, Y4, Y6
+	VFMADD231PS  Y5, Y5, Y6
+	VCMPPS       $0x11, Y6, Y0, Y0
+	VBLENDVPS    Y0, Y1, Y2, Y2
+	VMASKMOVPS   Y2, Y3, (AX)(R8*4)
+	VBLENDVPS    Y0, Y4, Y1, Y2
+	VMASKMOVPS   Y2, Y3, (CX)(R8*4)
+	VBLENDVPS    Y0, Y5, Y1, Y0
+	VMASKMOVPS   Y0, Y3, (DX)(R8*4)
+
+l3:
+	VZEROUPPER
+	RET
+
+// func unprojectAVX2(u []float32, v []float32, x []float32, y float32, h []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·unprojectAVX2(SB), NOSPLIT, $0-104
+	MOVQ         u_base+0(FP), AX
+	MOVQ         v_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSS y+72(FP), Y0
+	MOVQ         h_base+80(FP), BX
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X1
+	VBROADCASTSS X1, Y1
+	VCVTDQ2PS    Y1, Y1
+	VBROADCASTSS (BX), Y2
+	VBROADCASTSS 12(BX), Y3
+	VBROADCASTSS 24(BX), Y4
+	VBROADCASTSS 8(BX), Y5
+	VBROADCASTSS 4(BX), Y6
+	VFMADD231PS  Y6, Y0, Y5
+	VBROADCASTSS 20(BX), Y6
+	VBROADCASTSS 16(BX), Y7
+	VFMADD231PS  Y7, Y0, Y6
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X7
+	VBROADCASTSS X7, Y7
+	VCVTDQ2PS    Y7, Y7
+	VBROADCASTSS 28(BX), Y8
+	VFMADD231PS  Y8, Y0, Y7
+	MOVQ         u_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          l2
+
+l1:
+	VMOVUPS     (DX)(SI*4), Y8
+	VMOVAPS     Y7, Y9
+	VFMADD231PS Y4, Y8, Y9
+	VDIVPS      Y9, Y1, Y9
+	VMOVUPS     (AX)(SI*4), Y10
+	VMOVAPS     Y5, Y11
+	VFMADD231PS Y2, Y8, Y11
+	VMULPS      Y9, Y11, Y11
+	VSUBPS      Y8, Y11, Y11
+	VSUBPS      Y11, Y10, Y10
+	VMOVUPS     Y10, (AX)(SI*4)
+	VMOVUPS     (CX)(SI*4), Y10
+	VMOVAPS     Y6, Y11
+	VFMADD231PS Y3, Y8, Y11
+	VMULPS      Y9, Y11, Y8
+	VSUBPS      Y0, Y8, Y8
+	VSUBPS      Y8, Y10, Y8
+	VMOVUPS     Y8, (CX)(SI*4)
+	ADDQ        $0x00000008, SI
+
+l2:
+	LEAQ         8(SI), DI
+	CMPQ         DI, BX
+	JLE          l1
+	SUBQ         SI, BX
+	JLE          l3
+	VMOVQ        BX, X8
+	VBROADCASTSS X8, Y8
+	VPCMPGTD     count<>+0(SB), Y8, Y8
+	VMASKMOVPS   (DX)(SI*4), Y8, Y9
+	VMOVAPS      Y7, Y7
+	VFMADD231PS  Y4, Y9, Y7
+	VDIVPS       Y7, Y1, Y1
+	VMASKMOVPS   (AX)(SI*4), Y8, Y4
+	VMOVAPS      Y5, Y5
+	VFMADD231PS  Y2, Y9, Y5
+	VMULPS       Y1, Y5, Y2
+	VSUBPS       Y9, Y2, Y2
+	VSUBPS       Y2, Y4, Y2
+	VMASKMOVPS   Y2, Y8, (AX)(SI*4)
+	VMASKMOVPS   (CX)(SI*4), Y8, Y2
+	VMOVAPS      Y6, Y4
+	VFMADD231PS  Y3, Y9, Y4
+	VMULPS       Y1, Y4, Y1
+	VSUBPS       Y0, Y1, Y0
+	VSUBPS       Y0, Y2, Y0
+	VMASKMOVPS   Y0, Y8, (CX)(SI*4)
+
+l3:
 	VZEROUPPER
 	RET
 

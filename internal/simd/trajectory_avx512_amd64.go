@@ -5,12 +5,20 @@
 package simd
 
 //go:noescape
-func directionsAVX512(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32, wedges []float32)
+func directionsAVX512(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32)
+
+//go:noescape
+func splitShortAVX512(short []float32, longX []float32, longY []float32, x []float32, y []float32, length float32)
+
+//go:noescape
+func unprojectAVX512(u []float32, v []float32, x []float32, y float32, h []float32)
 
 //go:noescape
 func rootSharesAVX512(dst []float32, src []float32, starts []int, across int, down int, floor float32)
 
 func init() {
 	directions[avx512] = directionsAVX512
+	splitShort[avx512] = splitShortAVX512
+	unproject[avx512] = unprojectAVX512
 	rootShares[avx512] = rootSharesAVX512
 }

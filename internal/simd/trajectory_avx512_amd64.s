@@ -22,89 +22,537 @@ DATA count<>+56(SB)/4, $0x0000000e
 DATA count<>+60(SB)/4, $0x0000000f
 GLOBL count<>(SB), RODATA|NOPTR, $64
 
-// func directionsAVX512(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32, wedges []float32)
-// Requires: AVX, FMA3
-TEXT ·directionsAVX512(SB), NOSPLIT, $0-128
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         stride+24(FP), CX
+// func directionsAVX512(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV
+TEXT ·directionsAVX512(SB), NOSPLIT, $0-100
+	MOVQ         side+88(FP), AX
+	CMPQ         AX, $0x02
+	JNE          l1
+	MOVQ         stride+24(FP), AX
+	MOVQ         width+80(FP), CX
 	MOVQ         x_base+32(FP), DX
 	MOVQ         y_base+56(FP), BX
-	MOVQ         width+80(FP), SI
-	MOVQ         side+88(FP), DI
-	VBROADCASTSS gain+96(FP), Y0
-	MOVQ         wedges_base+104(FP), R8
-	VMOVUPS      (R8), Y1
-	VMOVUPS      32(R8), Y2
-	VMOVUPS      64(R8), Y3
-	VMOVUPS      96(R8), Y4
-	MOVQ         DI, R8
-	XORQ         R9, R9
-	VXORPS       Y5, Y5, Y5
-	SHRQ         $0x01, R8
-
-l1:
-	VXORPS Y6, Y6, Y6
-	VXORPS Y7, Y7, Y7
-	MOVQ   R9, R10
-	MOVQ   R8, R11
-
-l2:
-	MOVQ R10, R12
-	MOVQ R10, R13
-	ADDQ SI, R13
-	MOVQ R8, R14
+	MOVQ         DX, SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         BX, DI
+	LEAQ         (DI)(CX*4), DI
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS gain+96(FP), Z1
+	MOVL         $0x3fb504f3, R8
+	VMOVQ        R8, X2
+	VBROADCASTSS X2, Z2
+	VMULPS       Z2, Z1, Z2
+	LEAQ         -16(CX), CX
+	XORQ         R8, R8
 
 l3:
-	VBROADCASTSS (DX)(R12*4), Y8
-	VBROADCASTSS (BX)(R12*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
-	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX)(R12*4), Y8
-	VBROADCASTSS 4(BX)(R12*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	ADDQ         $0x02, R12
-	VBROADCASTSS (DX)(R13*4), Y8
-	VBROADCASTSS (BX)(R13*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
-	VADDPS       Y8, Y6, Y6
-	VBROADCASTSS 4(DX)(R13*4), Y8
-	VBROADCASTSS 4(BX)(R13*4), Y9
-	VMULPS       Y8, Y1, Y10
-	VFMADD231PS  Y2, Y9, Y10
-	VMULPS       Y8, Y3, Y8
-	VFMADD231PS  Y4, Y9, Y8
-	VMINPS       Y8, Y10, Y8
-	VMAXPS       Y5, Y8, Y8
-	VADDPS       Y8, Y7, Y7
-	ADDQ         $0x02, R13
-	DECQ         R14
-	JG           l3
-	LEAQ         (R10)(SI*2), R10
-	DECQ         R11
-	JG           l2
-	VADDPS       Y7, Y6, Y6
-	VMULPS       Y6, Y0, Y6
-	VMOVUPS      Y6, (AX)
-	LEAQ         (AX)(CX*4), AX
-	ADDQ         DI, R9
-	CMPQ         R9, SI
-	JL           l1
+	CMPQ          R8, CX
+	CMOVQGT       CX, R8
+	VMOVUPS       (DX)(R8*4), Z3
+	VMOVUPS       (BX)(R8*4), Z4
+	VSUBPS        Z3, Z0, Z5
+	VSUBPS        Z4, Z0, Z6
+	VMAXPS        Z6, Z4, Z6
+	VSUBPS        Z6, Z3, Z6
+	VMINPS        Z4, Z3, Z7
+	VMAXPS        Z5, Z3, Z3
+	VSUBPS        Z3, Z4, Z3
+	VMINPS        Z4, Z5, Z4
+	VMAXPS        Z0, Z6, Z5
+	VMAXPS        Z0, Z7, Z6
+	VMAXPS        Z0, Z3, Z3
+	VMAXPS        Z0, Z4, Z4
+	VMOVUPS       (SI)(R8*4), Z7
+	VMOVUPS       (DI)(R8*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z10, Z8, Z10
+	VSUBPS        Z10, Z7, Z10
+	VMINPS        Z8, Z7, Z11
+	VMAXPS        Z9, Z7, Z7
+	VSUBPS        Z7, Z8, Z7
+	VMINPS        Z8, Z9, Z8
+	VMAXPS        Z0, Z10, Z9
+	VADDPS        Z9, Z5, Z5
+	VMAXPS        Z0, Z11, Z9
+	VADDPS        Z9, Z6, Z6
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMAXPS        Z0, Z8, Z7
+	VADDPS        Z7, Z4, Z4
+	VMULPS        Z1, Z5, Z5
+	VMULPS        Z2, Z6, Z6
+	VMULPS        Z1, Z3, Z3
+	VMULPS        Z2, Z4, Z4
+	VUNPCKLPS     Z6, Z5, Z7
+	VUNPCKLPS     Z4, Z3, Z8
+	VUNPCKLPD     Z8, Z7, Z9
+	VUNPCKHPD     Z8, Z7, Z7
+	VADDPS        Z7, Z9, Z7
+	VUNPCKHPS     Z6, Z5, Z5
+	VUNPCKHPS     Z4, Z3, Z3
+	VUNPCKLPD     Z3, Z5, Z4
+	VUNPCKHPD     Z3, Z5, Z3
+	VADDPS        Z3, Z4, Z3
+	MOVQ          R8, R9
+	MOVQ          dst_base+0(FP), R10
+	SHRQ          $0x01, R9
+	IMULQ         AX, R9
+	LEAQ          (R10)(R9*4), R10
+	VMOVUPS       X7, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VMOVUPS       X3, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x01, Z7, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x01, Z3, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x02, Z7, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x02, Z3, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x03, Z7, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x03, Z3, (R10)
+	LEAQ          (R10)(AX*4), R10
+	VMOVUPS       (DX)(R8*4), Z3
+	VMOVUPS       (BX)(R8*4), Z4
+	VSUBPS        Z3, Z0, Z5
+	VSUBPS        Z4, Z0, Z6
+	VMAXPS        Z4, Z6, Z4
+	VSUBPS        Z4, Z5, Z4
+	VMINPS        Z6, Z5, Z7
+	VMAXPS        Z3, Z5, Z5
+	VSUBPS        Z5, Z6, Z5
+	VMINPS        Z6, Z3, Z3
+	VMAXPS        Z0, Z4, Z4
+	VMAXPS        Z0, Z7, Z6
+	VMAXPS        Z0, Z5, Z5
+	VMAXPS        Z0, Z3, Z3
+	VMOVUPS       (SI)(R8*4), Z7
+	VMOVUPS       (DI)(R8*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z8, Z10, Z8
+	VSUBPS        Z8, Z9, Z8
+	VMINPS        Z10, Z9, Z11
+	VMAXPS        Z7, Z9, Z9
+	VSUBPS        Z9, Z10, Z9
+	VMINPS        Z10, Z7, Z7
+	VMAXPS        Z0, Z8, Z8
+	VADDPS        Z8, Z4, Z4
+	VMAXPS        Z0, Z11, Z8
+	VADDPS        Z8, Z6, Z6
+	VMAXPS        Z0, Z9, Z8
+	VADDPS        Z8, Z5, Z5
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMULPS        Z1, Z4, Z4
+	VMULPS        Z2, Z6, Z6
+	VMULPS        Z1, Z5, Z5
+	VMULPS        Z2, Z3, Z3
+	VUNPCKLPS     Z6, Z4, Z7
+	VUNPCKLPS     Z3, Z5, Z8
+	VUNPCKLPD     Z8, Z7, Z9
+	VUNPCKHPD     Z8, Z7, Z7
+	VADDPS        Z7, Z9, Z7
+	VUNPCKHPS     Z6, Z4, Z4
+	VUNPCKHPS     Z3, Z5, Z3
+	VUNPCKLPD     Z3, Z4, Z5
+	VUNPCKHPD     Z3, Z4, Z3
+	VADDPS        Z3, Z5, Z3
+	MOVQ          R8, R9
+	MOVQ          dst_base+0(FP), R10
+	SHRQ          $0x01, R9
+	IMULQ         AX, R9
+	LEAQ          (R10)(R9*4), R10
+	VMOVUPS       X7, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VMOVUPS       X3, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x01, Z7, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x01, Z3, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x02, Z7, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x02, Z3, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x03, Z7, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	VEXTRACTF32X4 $0x03, Z3, 16(R10)
+	LEAQ          (R10)(AX*4), R10
+	ADDQ          $0x10, R8
+	MOVQ          width+80(FP), R9
+	CMPQ          R8, R9
+	JL            l3
+	JMP           l2
+
+l1:
+	MOVQ         stride+24(FP), AX
+	MOVQ         width+80(FP), CX
+	MOVQ         x_base+32(FP), DX
+	MOVQ         y_base+56(FP), BX
+	MOVQ         DX, SI
+	LEAQ         (SI)(CX*4), SI
+	MOVQ         BX, DI
+	LEAQ         (DI)(CX*4), DI
+	MOVQ         SI, R8
+	LEAQ         (R8)(CX*4), R8
+	MOVQ         DI, R9
+	LEAQ         (R9)(CX*4), R9
+	MOVQ         R8, R10
+	LEAQ         (R10)(CX*4), R10
+	MOVQ         R9, R11
+	LEAQ         (R11)(CX*4), R11
+	VXORPS       Z0, Z0, Z0
+	VBROADCASTSS gain+96(FP), Z1
+	MOVL         $0x3fb504f3, R12
+	VMOVQ        R12, X2
+	VBROADCASTSS X2, Z2
+	VMULPS       Z2, Z1, Z2
+	LEAQ         -16(CX), CX
+	XORQ         R12, R12
+
+l4:
+	CMPQ          R12, CX
+	CMOVQGT       CX, R12
+	VMOVUPS       (DX)(R12*4), Z3
+	VMOVUPS       (BX)(R12*4), Z4
+	VSUBPS        Z3, Z0, Z5
+	VSUBPS        Z4, Z0, Z6
+	VMAXPS        Z6, Z4, Z6
+	VSUBPS        Z6, Z3, Z6
+	VMINPS        Z4, Z3, Z7
+	VMAXPS        Z5, Z3, Z3
+	VSUBPS        Z3, Z4, Z3
+	VMINPS        Z4, Z5, Z4
+	VMAXPS        Z0, Z6, Z5
+	VMAXPS        Z0, Z7, Z6
+	VMAXPS        Z0, Z3, Z3
+	VMAXPS        Z0, Z4, Z4
+	VMOVUPS       (SI)(R12*4), Z7
+	VMOVUPS       (DI)(R12*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z10, Z8, Z10
+	VSUBPS        Z10, Z7, Z10
+	VMINPS        Z8, Z7, Z11
+	VMAXPS        Z9, Z7, Z7
+	VSUBPS        Z7, Z8, Z7
+	VMINPS        Z8, Z9, Z8
+	VMAXPS        Z0, Z10, Z9
+	VADDPS        Z9, Z5, Z5
+	VMAXPS        Z0, Z11, Z9
+	VADDPS        Z9, Z6, Z6
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMAXPS        Z0, Z8, Z7
+	VADDPS        Z7, Z4, Z4
+	VMOVUPS       (R8)(R12*4), Z7
+	VMOVUPS       (R9)(R12*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z10, Z8, Z10
+	VSUBPS        Z10, Z7, Z10
+	VMINPS        Z8, Z7, Z11
+	VMAXPS        Z9, Z7, Z7
+	VSUBPS        Z7, Z8, Z7
+	VMINPS        Z8, Z9, Z8
+	VMAXPS        Z0, Z10, Z9
+	VADDPS        Z9, Z5, Z5
+	VMAXPS        Z0, Z11, Z9
+	VADDPS        Z9, Z6, Z6
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMAXPS        Z0, Z8, Z7
+	VADDPS        Z7, Z4, Z4
+	VMOVUPS       (R10)(R12*4), Z7
+	VMOVUPS       (R11)(R12*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z10, Z8, Z10
+	VSUBPS        Z10, Z7, Z10
+	VMINPS        Z8, Z7, Z11
+	VMAXPS        Z9, Z7, Z7
+	VSUBPS        Z7, Z8, Z7
+	VMINPS        Z8, Z9, Z8
+	VMAXPS        Z0, Z10, Z9
+	VADDPS        Z9, Z5, Z5
+	VMAXPS        Z0, Z11, Z9
+	VADDPS        Z9, Z6, Z6
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMAXPS        Z0, Z8, Z7
+	VADDPS        Z7, Z4, Z4
+	VMULPS        Z1, Z5, Z5
+	VMULPS        Z2, Z6, Z6
+	VMULPS        Z1, Z3, Z3
+	VMULPS        Z2, Z4, Z4
+	VUNPCKLPS     Z6, Z5, Z7
+	VUNPCKHPS     Z6, Z5, Z5
+	VADDPS        Z5, Z7, Z5
+	VUNPCKLPS     Z4, Z3, Z6
+	VUNPCKHPS     Z4, Z3, Z3
+	VADDPS        Z3, Z6, Z3
+	VUNPCKLPD     Z3, Z5, Z4
+	VUNPCKHPD     Z3, Z5, Z3
+	VADDPS        Z3, Z4, Z3
+	MOVQ          R12, R13
+	MOVQ          dst_base+0(FP), R14
+	SHRQ          $0x02, R13
+	IMULQ         AX, R13
+	LEAQ          (R14)(R13*4), R14
+	VMOVUPS       X3, (R14)
+	LEAQ          (R14)(AX*4), R14
+	VEXTRACTF32X4 $0x01, Z3, (R14)
+	LEAQ          (R14)(AX*4), R14
+	VEXTRACTF32X4 $0x02, Z3, (R14)
+	LEAQ          (R14)(AX*4), R14
+	VEXTRACTF32X4 $0x03, Z3, (R14)
+	LEAQ          (R14)(AX*4), R14
+	VMOVUPS       (DX)(R12*4), Z3
+	VMOVUPS       (BX)(R12*4), Z4
+	VSUBPS        Z3, Z0, Z5
+	VSUBPS        Z4, Z0, Z6
+	VMAXPS        Z4, Z6, Z4
+	VSUBPS        Z4, Z5, Z4
+	VMINPS        Z6, Z5, Z7
+	VMAXPS        Z3, Z5, Z5
+	VSUBPS        Z5, Z6, Z5
+	VMINPS        Z6, Z3, Z3
+	VMAXPS        Z0, Z4, Z4
+	VMAXPS        Z0, Z7, Z6
+	VMAXPS        Z0, Z5, Z5
+	VMAXPS        Z0, Z3, Z3
+	VMOVUPS       (SI)(R12*4), Z7
+	VMOVUPS       (DI)(R12*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z8, Z10, Z8
+	VSUBPS        Z8, Z9, Z8
+	VMINPS        Z10, Z9, Z11
+	VMAXPS        Z7, Z9, Z9
+	VSUBPS        Z9, Z10, Z9
+	VMINPS        Z10, Z7, Z7
+	VMAXPS        Z0, Z8, Z8
+	VADDPS        Z8, Z4, Z4
+	VMAXPS        Z0, Z11, Z8
+	VADDPS        Z8, Z6, Z6
+	VMAXPS        Z0, Z9, Z8
+	VADDPS        Z8, Z5, Z5
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMOVUPS       (R8)(R12*4), Z7
+	VMOVUPS       (R9)(R12*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z8, Z10, Z8
+	VSUBPS        Z8, Z9, Z8
+	VMINPS        Z10, Z9, Z11
+	VMAXPS        Z7, Z9, Z9
+	VSUBPS        Z9, Z10, Z9
+	VMINPS        Z10, Z7, Z7
+	VMAXPS        Z0, Z8, Z8
+	VADDPS        Z8, Z4, Z4
+	VMAXPS        Z0, Z11, Z8
+	VADDPS        Z8, Z6, Z6
+	VMAXPS        Z0, Z9, Z8
+	VADDPS        Z8, Z5, Z5
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMOVUPS       (R10)(R12*4), Z7
+	VMOVUPS       (R11)(R12*4), Z8
+	VSUBPS        Z7, Z0, Z9
+	VSUBPS        Z8, Z0, Z10
+	VMAXPS        Z8, Z10, Z8
+	VSUBPS        Z8, Z9, Z8
+	VMINPS        Z10, Z9, Z11
+	VMAXPS        Z7, Z9, Z9
+	VSUBPS        Z9, Z10, Z9
+	VMINPS        Z10, Z7, Z7
+	VMAXPS        Z0, Z8, Z8
+	VADDPS        Z8, Z4, Z4
+	VMAXPS        Z0, Z11, Z8
+	VADDPS        Z8, Z6, Z6
+	VMAXPS        Z0, Z9, Z8
+	VADDPS        Z8, Z5, Z5
+	VMAXPS        Z0, Z7, Z7
+	VADDPS        Z7, Z3, Z3
+	VMULPS        Z1, Z4, Z4
+	VMULPS        Z2, Z6, Z6
+	VMULPS        Z1, Z5, Z5
+	VMULPS        Z2, Z3, Z3
+	VUNPCKLPS     Z6, Z4, Z7
+	VUNPCKHPS     Z6, Z4, Z4
+	VADDPS        Z4, Z7, Z4
+	VUNPCKLPS     Z3, Z5, Z6
+	VUNPCKHPS     Z3, Z5, Z3
+	VADDPS        Z3, Z6, Z3
+	VUNPCKLPD     Z3, Z4, Z5
+	VUNPCKHPD     Z3, Z4, Z3
+	VADDPS        Z3, Z5, Z3
+	MOVQ          R12, R13
+	MOVQ          dst_base+0(FP), R14
+	SHRQ          $0x02, R13
+	IMULQ         AX, R13
+	LEAQ          (R14)(R13*4), R14
+	VMOVUPS       X3, 16(R14)
+	LEAQ          (R14)(AX*4), R14
+	VEXTRACTF32X4 $0x01, Z3, 16(R14)
+	LEAQ          (R14)(AX*4), R14
+	VEXTRACTF32X4 $0x02, Z3, 16(R14)
+	LEAQ          (R14)(AX*4), R14
+	VEXTRACTF32X4 $0x03, Z3, 16(R14)
+	LEAQ          (R14)(AX*4), R14
+	ADDQ          $0x10, R12
+	MOVQ          width+80(FP), R13
+	CMPQ          R12, R13
+	JL            l4
+
+l2:
+	VZEROUPPER
+	RET
+
+// func splitShortAVX512(short []float32, longX []float32, longY []float32, x []float32, y []float32, length float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·splitShortAVX512(SB), NOSPLIT, $0-124
+	MOVQ         short_base+0(FP), AX
+	MOVQ         longX_base+24(FP), CX
+	MOVQ         longY_base+48(FP), DX
+	MOVQ         x_base+72(FP), BX
+	MOVQ         y_base+96(FP), SI
+	VBROADCASTSS length+120(FP), Z0
+	VXORPS       Z1, Z1, Z1
+	MOVQ         $0x00000001, DI
+	VMOVQ        DI, X2
+	VBROADCASTSS X2, Z2
+	VCVTDQ2PS    Z2, Z2
+	VMULPS       Z0, Z0, Z0
+	MOVQ         short_len+8(FP), DI
+	XORQ         R8, R8
+	JMP          l2
+
+l1:
+	VMOVUPS     (BX)(R8*4), Z9
+	VMOVUPS     (SI)(R8*4), Z10
+	VMULPS      Z9, Z9, Z11
+	VFMADD231PS Z10, Z10, Z11
+	VCMPPS      $0x11, Z11, Z0, K1
+	VBLENDMPS   Z1, Z2, K1, Z3
+	VMOVUPS     Z3, (AX)(R8*4)
+	VBLENDMPS   Z9, Z1, K1, Z4
+	VMOVUPS     Z4, (CX)(R8*4)
+	VBLENDMPS   Z10, Z1, K1, Z5
+	VMOVUPS     Z5, (DX)(R8*4)
+	ADDQ        $0x00000010, R8
+
+l2:
+	LEAQ        16(R8), R9
+	CMPQ        R9, DI
+	JLE         l1
+	SUBQ        R8, DI
+	JLE         l3
+	MOVQ        $-1, R9
+	BZHIQ       DI, R9, R9
+	KMOVW       R9, K1
+	VMOVUPS.Z   (BX)(R8*4), K1, Z3
+	VMOVUPS.Z   (SI)(R8*4), K1, Z4
+	VMULPS      Z3, Z3, Z5
+	VFMADD231PS Z4, Z4, Z5
+	VCMPPS      $0x11, Z5, Z0, K2
+	VBLENDMPS   Z1, Z2, K2, Z6
+	VMOVUPS     Z6, K1, (AX)(R8*4)
+	VBLENDMPS   Z3, Z1, K2, Z7
+	VMOVUPS     Z7, K1, (CX)(R8*4)
+	VBLENDMPS   Z4, Z1, K2, Z8
+	VMOVUPS     Z8, K1, (DX)(R8*4)
+
+l3:
+	VZEROUPPER
+	RET
+
+// func unprojectAVX512(u []float32, v []float32, x []float32, y float32, h []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·unprojectAVX512(SB), NOSPLIT, $0-104
+	MOVQ         u_base+0(FP), AX
+	MOVQ         v_base+24(FP), CX
+	MOVQ         x_base+48(FP), DX
+	VBROADCASTSS y+72(FP), Z0
+	MOVQ         h_base+80(FP), BX
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X1
+	VBROADCASTSS X1, Z1
+	VCVTDQ2PS    Z1, Z1
+	VBROADCASTSS (BX), Z2
+	VBROADCASTSS 12(BX), Z3
+	VBROADCASTSS 24(BX), Z4
+	VBROADCASTSS 8(BX), Z5
+	VBROADCASTSS 4(BX), Z6
+	VFMADD231PS  Z6, Z0, Z5
+	VBROADCASTSS 20(BX), Z6
+	VBROADCASTSS 16(BX), Z7
+	VFMADD231PS  Z7, Z0, Z6
+	MOVQ         $0x00000001, SI
+	VMOVQ        SI, X7
+	VBROADCASTSS X7, Z7
+	VCVTDQ2PS    Z7, Z7
+	VBROADCASTSS 28(BX), Z8
+	VFMADD231PS  Z8, Z0, Z7
+	MOVQ         u_len+8(FP), BX
+	XORQ         SI, SI
+	JMP          l2
+
+l1:
+	VMOVUPS     (DX)(SI*4), Z8
+	VMOVAPS     Z7, Z9
+	VFMADD231PS Z4, Z8, Z9
+	VDIVPS      Z9, Z1, Z9
+	VMOVUPS     (AX)(SI*4), Z10
+	VMOVAPS     Z5, Z11
+	VFMADD231PS Z2, Z8, Z11
+	VMULPS      Z9, Z11, Z11
+	VSUBPS      Z8, Z11, Z11
+	VSUBPS      Z11, Z10, Z10
+	VMOVUPS     Z10, (AX)(SI*4)
+	VMOVUPS     (CX)(SI*4), Z10
+	VMOVAPS     Z6, Z11
+	VFMADD231PS Z3, Z8, Z11
+	VMULPS      Z9, Z11, Z8
+	VSUBPS      Z0, Z8, Z8
+	VSUBPS      Z8, Z10, Z8
+	VMOVUPS     Z8, (CX)(SI*4)
+	ADDQ        $0x00000010, SI
+
+l2:
+	LEAQ        16(SI), DI
+	CMPQ        DI, BX
+	JLE         l1
+	SUBQ        SI, BX
+	JLE         l3
+	MOVQ        $-1, DI
+	BZHIQ       BX, DI, DI
+	KMOVW       DI, K1
+	VMOVUPS.Z   (DX)(SI*4), K1, Z8
+	VMOVAPS     Z7, Z7
+	VFMADD231PS Z4, Z8, Z7
+	VDIVPS      Z7, Z1, Z1
+	VMOVUPS.Z   (AX)(SI*4), K1, Z4
+	VMOVAPS     Z5, Z5
+	VFMADD231PS Z2, Z8, Z5
+	VMULPS      Z1, Z5, Z2
+	VSUBPS      Z8, Z2, Z2
+	VSUBPS      Z2, Z4, Z2
+	VMOVUPS     Z2, K1, (AX)(SI*4)
+	VMOVUPS.Z   (CX)(SI*4), K1, Z2
+	VMOVAPS     Z6, Z4
+	VFMADD231PS Z3, Z8, Z4
+	VMULPS      Z1, Z4, Z1
+	VSUBPS      Z0, Z1, Z0
+	VSUBPS      Z0, Z2, Z0
+	VMOVUPS     Z0, K1, (CX)(SI*4)
+
+l3:
 	VZEROUPPER
 	RET
 

@@ -5,12 +5,20 @@
 package simd
 
 //go:noescape
-func directionsNEON(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32, wedges []float32)
+func directionsNEON(dst []float32, stride int, x []float32, y []float32, width int, side int, gain float32)
+
+//go:noescape
+func splitShortNEON(short []float32, longX []float32, longY []float32, x []float32, y []float32, length float32)
+
+//go:noescape
+func unprojectNEON(u []float32, v []float32, x []float32, y float32, h []float32)
 
 //go:noescape
 func rootSharesNEON(dst []float32, src []float32, starts []int, across int, down int, floor float32)
 
 func init() {
 	directions[neon] = directionsNEON
+	splitShort[neon] = splitShortNEON
+	unproject[neon] = unprojectNEON
 	rootShares[neon] = rootSharesNEON
 }

@@ -8,10 +8,14 @@ import (
 func TestTrajectoryLoopsAgree(t *testing.T) {
 	agree(t, map[string]func(a *arena, n int){
 		"Directions": func(a *arena, n int) {
-			blocks, side, stride := 1+n/4, 2+2*a.IntN(3), Octants+a.IntN(9)
+			blocks, side, stride := 1+n/4, 2+2*a.IntN(2), Octants+a.IntN(9)
 			width := blocks * side
 			Directions(a.floats(span(blocks, Octants, stride)), stride, a.floats(side*width), a.floats(side*width), width, side, 0.7)
 		},
+		"SplitShort": func(a *arena, n int) {
+			SplitShort(a.floats(n), a.floats(n), a.floats(n), a.floats(n), a.floats(n), 0.7)
+		},
+		"Unproject": func(a *arena, n int) { Unproject(a.floats(n), a.floats(n), a.floats(n), 0.7, a.scaled(8, 0.3)) },
 		"RootShares": func(a *arena, n int) {
 			bins, across, down := Octants+n%2, a.IntN(20), a.IntN(50)
 			starts := make([]int, 1+a.IntN(6))

@@ -2,7 +2,7 @@ package main
 
 import "github.com/mmcloughlin/avo/operand"
 
-func init() { topic("image", filter, pickAdd, warp, windowDot, windowAxpy) }
+func init() { topic("image", filter, pickFar, pickNear, warp, windowDot, windowAxpy) }
 
 func filter(s *isa) {
 	s.begin("filter", "func(dst, src []float32, stride int, taps []float32)")
@@ -25,15 +25,53 @@ func filter(s *isa) {
 	s.end()
 }
 
-func pickAdd(s *isa) {
-	s.begin("pickAdd", "func(dst, src []float32, index []int32, weight []float32)")
-	dst, src, index, weight := s.base("dst"), s.base("src"), s.base("index"), s.base("weight")
-	last := s.spread(s.offset(s.length("src"), -1))
-	s.each(s.length("dst"), 1, func(c chunk) {
-		picked := s.gather(operand.Mem{Base: src}, s.binary(s.VPMINUD, c.load(index), last))
-		c.store(dst, s.fma(c.load(dst), c.load(weight), picked))
+// picks emits a form of Picks.Apply. reader takes a chunk's first samples, and returns what reads them from a row.
+func picks(s *isa, name string, reader func(c chunk, first integer) func(row integer) vector) {
+	s.begin(name, "func(dst, src []float32, first []int32, weights []float32, taps, rows, stride int)")
+	n, stride, taps := s.length("first"), s.number("stride"), s.number("taps")
+	s.each(n, 1, func(c chunk) {
+		read, dst, src := reader(c, s.base("first")), s.base("dst"), s.base("src")
+		s.repeat(s.number("rows"), func() {
+			sum, weights, tap := s.zero(), s.base("weights"), s.copyOf(src)
+			s.repeat(taps, func() {
+				s.fma(sum, c.load(weights), read(tap))
+				s.advance(weights, n)
+				s.ADDQ(operand.U8(4), tap)
+			})
+			c.store(dst, sum)
+			s.advance(dst, n)
+			s.advance(src, stride)
+		})
 	})
 	s.end()
+}
+
+func pickFar(s *isa) {
+	picks(s, "pickFar", func(c chunk, first integer) func(integer) vector {
+		index := c.load(first)
+		return func(row integer) vector { return s.gather(operand.Mem{Base: row}, index) }
+	})
+}
+
+// pickNear loads two vectors from the chunk's first sample on, and shuffles them.
+func pickNear(s *isa) {
+	picks(s, "pickNear", func(c chunk, first integer) func(integer) vector {
+		origin, start := s.unary(s.VCVTDQ2PS, s.broadcast(c.address(first))), s.GP64()
+		s.VCVTTSS2SIQ(origin.AsX(), start)
+		offset := s.sub(s.unary(s.VCVTDQ2PS, c.load(first)), origin)
+		index := s.unary(s.VCVTTPS2DQ, offset)
+		half := func(row integer, n int) vector { return s.unary(s.VMOVUPS, element(row, start, n*s.lanes)) }
+		if s.wide() {
+			return func(row integer) vector {
+				v := half(row, 0)
+				s.VPERMT2PS(element(row, start, s.lanes), index, v)
+				return v
+			}
+		}
+		inFirst := s.where(offset, whereLess, s.literal(float32(s.lanes)))
+		pick := s.permutation(s.binary(s.VANDPS, index, s.literalBits(uint32(s.lanes-1))))
+		return func(row integer) vector { return inFirst(pick(half(row, 0)), pick(half(row, 1))) }
+	})
 }
 
 func warp(s *isa) {

@@ -1,8 +1,12 @@
 package main
 
-import "github.com/mmcloughlin/avo/operand"
+import (
+	"math"
 
-func init() { topic("trajectory", directions, rootShares) }
+	"github.com/mmcloughlin/avo/operand"
+)
+
+func init() { topic("trajectory", directions, splitShort, unproject, rootShares) }
 
 // octants is the bins of a histogram, which fill one 256-bit register, or two of NEON's.
 const octants = 8
@@ -20,45 +24,117 @@ func element(array, index integer, n int) operand.Mem {
 }
 
 func directions(s *isa) {
-	s.begin("directions", "func(dst []float32, stride int, x, y []float32, width, side int, gain float32, wedges []float32)")
-	defer s.narrow()()
-	dst, stride, x, y := s.base("dst"), s.number("stride"), s.base("x"), s.base("y")
-	width, side, gain, table := s.number("width"), s.number("side"), s.scalar("gain"), s.base("wedges")
-	wedges := make([][4]vector, octants/s.lanes) // for each part of a histogram
-	for part := range wedges {
-		for i := range wedges[part] {
-			wedges[part][i] = s.unary(s.VMOVUPS, operand.Mem{Base: table, Disp: 4 * (octants*i + part*s.lanes)})
+	s.begin("directions", "func(dst []float32, stride int, x, y []float32, width, side int, gain float32)")
+	four, done := s.label(), s.label()
+	s.CMPQ(s.number("side"), operand.U8(2))
+	s.JNE(operand.LabelRef(four))
+	blockHistograms(s, 2)
+	s.JMP(operand.LabelRef(done))
+	s.Label(four)
+	blockHistograms(s, 4)
+	s.Label(done)
+	s.end()
+}
+
+// blockHistograms emits directions for one side. Each bin is summed down the strip in a register of its own, four
+// bins at a time. The last vector of a row overlaps the one before, and so writes some histograms again.
+func blockHistograms(s *isa, side int) {
+	const group = 4 // lanes, within which shuffles are cheap
+	stride, width := s.number("stride"), s.number("width")
+	xs, ys := []integer{s.base("x")}, []integer{s.base("y")}
+	for row := range side - 1 {
+		xs, ys = append(xs, s.nextRow(xs[row], width)), append(ys, s.nextRow(ys[row], width))
+	}
+	zero, gain := s.zero(), s.scalar("gain")
+	gains := []vector{gain, s.mul(gain, s.literal(math.Sqrt2))}
+	last, column, top := s.offset(width, -s.lanes), s.counter(), s.label()
+	s.Label(top)
+	s.CMPQ(column, last)
+	s.CMOVQGT(last, column)
+	for half := range 2 {
+		var sums [group]vector
+		for row := range side {
+			c := chunk{s: s, index: column}
+			x, y := c.load(xs[row]), c.load(ys[row])
+			minusX, minusY := s.sub(zero, x), s.sub(zero, y)
+			if half == 1 {
+				x, y, minusX, minusY = minusX, minusY, x, y
+			}
+			for k, share := range []vector{s.sub(x, s.max(y, minusY)), s.min(x, y), s.sub(y, s.max(x, minusX)), s.min(minusX, y)} {
+				if share = s.max(share, zero); row > 0 {
+					share = s.add(sums[k], share)
+				}
+				sums[k] = share
+			}
+		}
+		for k, sum := range sums {
+			sums[k] = s.mul(sum, gains[k%2])
+		}
+		var blocks []vector // of each group of lanes
+		if side == group {
+			blocks = append(blocks, s.transposeSum(sums[:]))
+		} else {
+			for _, pair := range []func(...operand.Op){s.VUNPCKLPS, s.VUNPCKHPS} {
+				a, b := s.binary(pair, sums[0], sums[1]), s.binary(pair, sums[2], sums[3])
+				blocks = append(blocks, s.add(s.binary(s.VUNPCKLPD, a, b), s.binary(s.VUNPCKHPD, a, b)))
+			}
+		}
+		block, dst := s.copyOf(column), s.base("dst")
+		s.SHRQ(operand.U8(side/2), block)
+		s.IMULQ(stride, block)
+		s.advance(dst, block)
+		for g := range s.lanes / group {
+			for _, bins := range blocks {
+				s.storeGroup(bins, g, operand.Mem{Base: dst, Disp: 4 * group * half})
+				s.advance(dst, stride)
+			}
 		}
 	}
-	pairs, column, zero, top := s.copyOf(side), s.counter(), s.zero(), s.label()
-	s.SHRQ(operand.U8(1), pairs)
-
-	s.Label(top)
-	sums, row := [2][]vector{s.zeros(len(wedges)), s.zeros(len(wedges))}, s.copyOf(column)
-	s.repeat(pairs, func() { // two rows by two columns at a time
-		upper, lower := s.copyOf(row), s.copyOf(row)
-		s.ADDQ(width, lower)
-		s.repeat(pairs, func() {
-			for _, at := range []integer{upper, lower} {
-				for i, sum := range sums {
-					vx, vy := s.broadcast(element(x, at, i)), s.broadcast(element(y, at, i))
-					for part, wedge := range wedges {
-						share := s.min(s.fma(s.mul(wedge[0], vx), wedge[1], vy), s.fma(s.mul(wedge[2], vx), wedge[3], vy))
-						s.VADDPS(s.max(share, zero), sum[part], sum[part])
-					}
-				}
-				s.ADDQ(operand.U8(2), at)
-			}
-		})
-		s.LEAQ(operand.Mem{Base: row, Index: width, Scale: 2}, row)
-	})
-	for part := range wedges {
-		s.VMOVUPS(s.mul(gain, s.add(sums[0][part], sums[1][part])), operand.Mem{Base: dst, Disp: 4 * part * s.lanes})
-	}
-	s.advance(dst, stride)
-	s.ADDQ(side, column)
-	s.CMPQ(column, width)
+	s.ADDQ(operand.U8(s.lanes), column)
+	s.CMPQ(column, s.number("width"))
 	s.JL(operand.LabelRef(top))
+}
+
+// storeGroup stores the nth four lanes of v.
+func (s *isa) storeGroup(v vector, n int, to operand.Mem) {
+	switch {
+	case n == 0:
+		s.VMOVUPS(v.AsX(), to)
+	case s.wide():
+		s.VEXTRACTF32X4(operand.U8(n), v, to)
+	default:
+		s.VEXTRACTF128(operand.U8(n), v, to)
+	}
+}
+
+func splitShort(s *isa) {
+	s.begin("splitShort", "func(short, longX, longY, x, y []float32, length float32)")
+	short, longX, longY, xs, ys := s.base("short"), s.base("longX"), s.base("longY"), s.base("x"), s.base("y")
+	length, zero, one := s.scalar("length"), s.zero(), s.one()
+	limit := s.mul(length, length)
+	s.each(s.length("short"), 1, func(c chunk) {
+		x, y := c.load(xs), c.load(ys)
+		long := s.where(limit, whereLess, s.fma(s.mul(x, x), y, y))
+		c.store(short, long(zero, one))
+		c.store(longX, long(x, zero))
+		c.store(longY, long(y, zero))
+	})
+	s.end()
+}
+
+func unproject(s *isa) {
+	s.begin("unproject", "func(u, v, x []float32, y float32, h []float32)")
+	u, v, xs, y, table, one := s.base("u"), s.base("v"), s.base("x"), s.scalar("y"), s.base("h"), s.one()
+	h := func(i int) vector { return s.broadcast(operand.Mem{Base: table, Disp: 4 * i}) }
+	slopes := []vector{h(0), h(3), h(6)}
+	offsets := []vector{s.fma(h(2), h(1), y), s.fma(h(5), h(4), y), s.fma(s.one(), h(7), y)}
+	s.each(s.length("u"), 1, func(c chunk) {
+		x := c.load(xs)
+		row := func(i int) vector { return s.fma(s.unary(s.VMOVAPS, offsets[i]), slopes[i], x) }
+		w := s.div(one, row(2))
+		c.store(u, s.sub(c.load(u), s.sub(s.mul(row(0), w), x)))
+		c.store(v, s.sub(c.load(v), s.sub(s.mul(row(1), w), y)))
+	})
 	s.end()
 }
 

@@ -4,13 +4,18 @@ package main
 
 import "example.com/kinema/internal/simd"
 
-// peak returns the float32 operations a second that one core reaches on a dot product within its nearest cache.
-func peak() float64 {
-	const length, repeats = 2048, 1 << 20
-	x := make([]float32, length)
-	return 2 * length * repeats / timed(func() {
-		for range repeats {
-			simd.Dot(x, x)
-		}
-	}).cpu
+// peak returns the float32 operations a second that one core reaches on multiply-adds in registers, which
+// count as two for each lane. It is the best of several short runs, since whatever disturbs one can only slow it.
+func peak() (best float64) {
+	const runs, spins, steps = 9, 20, 1_000_000 // a run takes about 30 ms
+	for range runs {
+		var operations float64
+		took := timed(func() {
+			for range spins {
+				operations += simd.Spin(steps)
+			}
+		})
+		best = max(best, operations/took.cpu)
+	}
+	return best
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	npyio "codeberg.org/sbinet/npyio/npy"
+
+	"example.com/kinema/internal/floats"
 )
 
 // chunkValues are converted at a time, so that no array is held twice.
@@ -51,8 +53,10 @@ func writeHeader(w io.Writer, shape ...int) error {
 }
 
 func writeValues(w io.Writer, values []float32) error {
+	data := make([]byte, 4*min(len(values), chunkValues))
 	for some := range slices.Chunk(values, chunkValues) {
-		if err := binary.Write(w, binary.LittleEndian, some); err != nil {
+		floats.Encode(data, some)
+		if _, err := w.Write(data[:4*len(some)]); err != nil {
 			return err
 		}
 	}
@@ -94,10 +98,12 @@ func Read(r io.Reader, shape ...int) ([]float32, error) {
 		return nil, fmt.Errorf("it holds %s of shape %v, not '<f4' of shape %v in C order", d.Type, d.Shape, shape)
 	}
 	values := make([]float32, Size(shape))
+	data := make([]byte, 4*min(len(values), chunkValues))
 	for some := range slices.Chunk(values, chunkValues) {
-		if err := binary.Read(buffered, binary.LittleEndian, some); err != nil {
+		if _, err := io.ReadFull(buffered, data[:4*len(some)]); err != nil {
 			return nil, err
 		}
+		floats.Decode(some, data)
 	}
 	return values, nil
 }

@@ -19,10 +19,10 @@ GLOBL count<>(SB), RODATA|NOPTR, $32
 TEXT ·dotBlockAVX2(SB), NOSPLIT, $0-80
 	XORQ AX, AX
 
-l1:
+l2:
 	XORQ CX, CX
 
-l2:
+l3:
 	MOVQ    a_len+32(FP), DX
 	LEAQ    -1(DX), DX
 	MOVQ    a_base+24(FP), BX
@@ -69,9 +69,9 @@ l2:
 	VXORPS  Y7, Y7, Y7
 	MOVQ    n+72(FP), DX
 	XORQ    BX, BX
-	JMP     l4
+	JMP     l5
 
-l3:
+l4:
 	VMOVUPS     (SI)(BX*4), Y8
 	VMOVUPS     (DI)(BX*4), Y9
 	VMOVUPS     (R8)(BX*4), Y10
@@ -88,12 +88,12 @@ l3:
 	VFMADD231PS Y9, Y10, Y7
 	ADDQ        $0x00000008, BX
 
-l4:
+l5:
 	LEAQ         8(BX), R12
 	CMPQ         R12, DX
-	JLE          l3
+	JLE          l4
 	SUBQ         BX, DX
-	JLE          l5
+	JLE          l6
 	VMOVQ        DX, X8
 	VBROADCASTSS X8, Y8
 	VPCMPGTD     count<>+0(SB), Y8, Y8
@@ -112,7 +112,7 @@ l4:
 	VFMADD231PS  Y9, Y8, Y3
 	VFMADD231PS  Y10, Y8, Y7
 
-l5:
+l6:
 	MOVQ         b_len+56(FP), DX
 	MOVQ         dst_base+0(FP), BX
 	MOVQ         AX, SI
@@ -143,7 +143,7 @@ l5:
 	VMASKMOVPS   X1, X8, (BX)
 	LEAQ         (BX)(DX*4), BX
 	DECQ         SI
-	JE           l6
+	JE           l7
 	VUNPCKLPS    Y5, Y4, Y0
 	VUNPCKHPS    Y5, Y4, Y1
 	VADDPS       Y1, Y0, Y0
@@ -158,16 +158,16 @@ l5:
 	VMASKMOVPS   X1, X8, (BX)
 	LEAQ         (BX)(DX*4), BX
 	DECQ         SI
-	JE           l6
+	JE           l7
 
-l6:
+l7:
 	ADDQ $0x04, CX
 	MOVQ b_len+56(FP), DX
 	CMPQ CX, DX
-	JL   l2
+	JL   l3
 	ADDQ $0x02, AX
 	MOVQ a_len+32(FP), CX
 	CMPQ AX, CX
-	JL   l1
+	JL   l2
 	VZEROUPPER
 	RET

@@ -27,11 +27,11 @@ GLOBL count<>(SB), RODATA|NOPTR, $64
 TEXT ·dotBlockAVX512(SB), NOSPLIT, $8-80
 	XORQ AX, AX
 
-l1:
+l2:
 	LEAQ 12(AX), CX
 	MOVQ a_len+32(FP), DX
 	CMPQ CX, DX
-	JG   l2
+	JG   l3
 	XORQ CX, CX
 
 l4:
@@ -620,12 +620,12 @@ l13:
 	CMPQ CX, DX
 	JL   l9
 	ADDQ $0x06, AX
-	JMP  l1
+	JMP  l2
 
-l2:
+l3:
 	MOVQ a_len+32(FP), CX
 	CMPQ AX, CX
-	JE   l3
+	JE   l1
 
 l14:
 	XORQ CX, CX
@@ -854,6 +854,6 @@ l19:
 	CMPQ AX, CX
 	JL   l14
 
-l3:
+l1:
 	VZEROUPPER
 	RET

@@ -14,10 +14,10 @@ GLOBL count<>(SB), RODATA|NOPTR, $16
 TEXT ·dotBlockNEON(SB), NOSPLIT, $0-80
 	EOR R0, R0
 
-l1:
+l2:
 	EOR R1, R1
 
-l2:
+l3:
 	MOVD  a_len+32(FP), R2
 	ADD   $-1, R2, R2
 	MOVD  a_base+24(FP), R3
@@ -90,9 +90,9 @@ l2:
 	VMOVI $0, V15.B16
 	MOVD  n+72(FP), R2
 	EOR   R3, R3
-	B     l4
+	B     l5
 
-l3:
+l4:
 	LSL   $2, R3, R16
 	WORD  $0x3cf068d0 // FMOVQ (R6)(R16), F16
 	WORD  $0x3cf068f1 // FMOVQ (R7)(R16), F17
@@ -120,12 +120,12 @@ l3:
 	VFMLA V19.S4, V20.S4, V15.S4
 	ADD   $4, R3
 
-l4:
+l5:
 	ADD   $4, R3, R14
 	CMP   R2, R14
-	BLE   l3
+	BLE   l4
 	SUBS  R3, R2
-	BLE   l5
+	BLE   l6
 	ADD   R3<<2, R6, R17
 	FMOVS (R17), F16
 	TBZ   $2, R2, 2(PC)
@@ -215,7 +215,7 @@ l4:
 	VFMLA V18.S4, V20.S4, V11.S4
 	VFMLA V19.S4, V20.S4, V15.S4
 
-l5:
+l6:
 	MOVD  b_len+56(FP), R2
 	MOVD  dst_base+0(FP), R3
 	MOVD  R0, R6
@@ -248,7 +248,7 @@ l5:
 	VST1  V0.S[2], (R4)
 	ADD   R2<<2, R3, R3
 	SUBS  $1, R7
-	BEQ   l6
+	BEQ   l7
 	VZIP1 V5.S4, V4.S4, V0.S4
 	VZIP2 V5.S4, V4.S4, V1.S4
 	WORD  $0x4e21d400 // VFADD V1.S4, V0.S4, V0.S4
@@ -268,7 +268,7 @@ l5:
 	VST1  V0.S[2], (R4)
 	ADD   R2<<2, R3, R3
 	SUBS  $1, R7
-	BEQ   l6
+	BEQ   l7
 	VZIP1 V9.S4, V8.S4, V0.S4
 	VZIP2 V9.S4, V8.S4, V1.S4
 	WORD  $0x4e21d400 // VFADD V1.S4, V0.S4, V0.S4
@@ -288,7 +288,7 @@ l5:
 	VST1  V0.S[2], (R4)
 	ADD   R2<<2, R3, R3
 	SUBS  $1, R7
-	BEQ   l6
+	BEQ   l7
 	VZIP1 V13.S4, V12.S4, V0.S4
 	VZIP2 V13.S4, V12.S4, V1.S4
 	WORD  $0x4e21d400 // VFADD V1.S4, V0.S4, V0.S4
@@ -308,15 +308,15 @@ l5:
 	VST1  V0.S[2], (R4)
 	ADD   R2<<2, R3, R3
 	SUBS  $1, R7
-	BEQ   l6
+	BEQ   l7
 
-l6:
+l7:
 	ADD  $4, R1
 	MOVD b_len+56(FP), R2
 	CMP  R2, R1
-	BLT  l2
+	BLT  l3
 	ADD  $4, R0
 	MOVD a_len+32(FP), R1
 	CMP  R1, R0
-	BLT  l1
+	BLT  l2
 	RET

@@ -8,57 +8,17 @@ package simd
 func exponentialAVX2(dst []float32, x []float32, scale float32)
 
 //go:noescape
-func l1BlockAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l1WeightedAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l1PanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int)
-
-//go:noescape
 func l1TermsAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func chi2BlockAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func chi2WeightedAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func chi2PanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 //go:noescape
 func chi2TermsAVX2(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func l2BlockAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l2WeightedAVX2(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l2PanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int)
-
-//go:noescape
 func l2TermsAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func productPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 func init() {
 	exponential[avx2] = exponentialAVX2
-	l1Block[avx2] = l1BlockAVX2
-	l1Weighted[avx2] = l1WeightedAVX2
-	l1Panel[avx2] = l1PanelAVX2
 	l1Terms[avx2] = l1TermsAVX2
-	chi2Block[avx2] = chi2BlockAVX2
-	chi2Weighted[avx2] = chi2WeightedAVX2
-	chi2Panel[avx2] = chi2PanelAVX2
 	chi2Terms[avx2] = chi2TermsAVX2
-	l2Block[avx2] = l2BlockAVX2
-	l2Weighted[avx2] = l2WeightedAVX2
-	l2Panel[avx2] = l2PanelAVX2
 	l2Terms[avx2] = l2TermsAVX2
-	productPanel[avx2] = productPanelAVX2
 }

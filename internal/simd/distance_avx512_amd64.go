@@ -8,57 +8,17 @@ package simd
 func exponentialAVX512(dst []float32, x []float32, scale float32)
 
 //go:noescape
-func l1BlockAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l1WeightedAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l1PanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int)
-
-//go:noescape
 func l1TermsAVX512(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func chi2BlockAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func chi2WeightedAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func chi2PanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 //go:noescape
 func chi2TermsAVX512(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func l2BlockAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l2WeightedAVX512(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l2PanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int)
-
-//go:noescape
 func l2TermsAVX512(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func productPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 func init() {
 	exponential[avx512] = exponentialAVX512
-	l1Block[avx512] = l1BlockAVX512
-	l1Weighted[avx512] = l1WeightedAVX512
-	l1Panel[avx512] = l1PanelAVX512
 	l1Terms[avx512] = l1TermsAVX512
-	chi2Block[avx512] = chi2BlockAVX512
-	chi2Weighted[avx512] = chi2WeightedAVX512
-	chi2Panel[avx512] = chi2PanelAVX512
 	chi2Terms[avx512] = chi2TermsAVX512
-	l2Block[avx512] = l2BlockAVX512
-	l2Weighted[avx512] = l2WeightedAVX512
-	l2Panel[avx512] = l2PanelAVX512
 	l2Terms[avx512] = l2TermsAVX512
-	productPanel[avx512] = productPanelAVX512
 }

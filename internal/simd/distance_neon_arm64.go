@@ -8,57 +8,17 @@ package simd
 func exponentialNEON(dst []float32, x []float32, scale float32)
 
 //go:noescape
-func l1BlockNEON(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l1WeightedNEON(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l1PanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int)
-
-//go:noescape
 func l1TermsNEON(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func chi2BlockNEON(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func chi2WeightedNEON(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func chi2PanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 //go:noescape
 func chi2TermsNEON(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func l2BlockNEON(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l2WeightedNEON(dst []float32, a [][]float32, b [][]float32, n int)
-
-//go:noescape
-func l2PanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int)
-
-//go:noescape
 func l2TermsNEON(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func productPanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int)
 
 func init() {
 	exponential[neon] = exponentialNEON
-	l1Block[neon] = l1BlockNEON
-	l1Weighted[neon] = l1WeightedNEON
-	l1Panel[neon] = l1PanelNEON
 	l1Terms[neon] = l1TermsNEON
-	chi2Block[neon] = chi2BlockNEON
-	chi2Weighted[neon] = chi2WeightedNEON
-	chi2Panel[neon] = chi2PanelNEON
 	chi2Terms[neon] = chi2TermsNEON
-	l2Block[neon] = l2BlockNEON
-	l2Weighted[neon] = l2WeightedNEON
-	l2Panel[neon] = l2PanelNEON
 	l2Terms[neon] = l2TermsNEON
-	productPanel[neon] = productPanelNEON
 }

@@ -95,9 +95,29 @@ func TestCloseRowsKeepTheirDistance(t *testing.T) {
 	}
 }
 
-func TestLongTilesMeetExactly(t *testing.T) {
-	const rows = longSide + 19
-	x, triangle := randomRows(1, rows, stretch+7), matrix.New(rows, rows)
+func TestWeightedSquaresOfCloseRowsKeepTheirDigits(t *testing.T) {
+	const rows, cols = 40, 3 * shortestExpanded
+	x, z := randomRows(1, rows, cols), randomRows(2, rows, cols)
+	for i, row := range x[:30] {
+		for l := range row {
+			row[l] += float32(i / 5 * i / 5) // from far apart to close, in groups
+		}
+	}
+	x[31], x[33][7], z[33][7] = x[32], 1e18, 0
+	all, alone := matrix.New(rows, rows), matrix.New(1, 1)
+	Triangle(all, L2, x, z)
+	for at, got := range all.Data {
+		i, j := at/rows, at%rows
+		Block(alone, L2, x[i:i+1], x[j:j+1], z[i:i+1], z[j:j+1])
+		if want := definition(L2, x, x, z, z, i, j); got != alone.Data[0] || math.Abs(float64(got)-want) > 2e-5*want {
+			t.Fatalf("rows %d and %d: got %v, and %v alone, want %v", i, j, got, alone.Data[0], want)
+		}
+	}
+}
+
+func TestTallTilesMeetExactly(t *testing.T) {
+	rows := serial(false).height + 19
+	x, triangle := randomRows(1, rows, 3), matrix.New(rows, rows)
 	Triangle(triangle, Linear, x, nil)
 	if whole, err := Whole(t.Context(), Linear, x, nil); err != nil || !slices.Equal(whole.Data, triangle.Data) {
 		t.Errorf("Whole and Triangle differ (%v)", err)
@@ -105,7 +125,8 @@ func TestLongTilesMeetExactly(t *testing.T) {
 }
 
 func TestBlockedAndWholeAgreeExactly(t *testing.T) {
-	const rows, cols, size = tileSide + 19, stretch + 7, 37
+	const cols, size = stretch + 7, 37
+	rows := shared.height + 19
 	x := randomRows(1, rows, cols)
 	for _, d := range Distances {
 		for _, z := range [][][]float32{nil, randomRows(2, rows, cols)} {
@@ -156,6 +177,9 @@ func TestSourcesMatchTheDefinition(t *testing.T) {
 		for _, d := range Distances {
 			for _, z := range [][][]float32{nil, randomRows(2, rows, length)} {
 				whole, _ := Whole(t.Context(), d, x, z)
+				if !slices.Equal(read(OnDemand(d, x, z), outer, nil).Data, read(Stored(whole), outer, nil).Data) {
+					t.Errorf("%s on %d values: the sums on demand differ from the whole", d, length)
+				}
 				for _, sums := range []Source{Stored(whole), OnDemand(d, x, z)} {
 					s, asked := Subset(Values(Subset(sums, outer), d, gamma), inner), []int{69, 0, 3, 3, 8}
 					for _, cols := range [][]int{nil, {}, {7, 1, 69}} {

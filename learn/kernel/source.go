@@ -42,7 +42,7 @@ func Subset(s Source, rows []int) Source {
 	case values:
 		return values{Subset(s.Source, rows), s.gamma}
 	case *onDemand:
-		return OnDemand(s.distance, matrix.Pick(s.x, rows), matrix.Pick(s.z, rows))
+		return &onDemand{distance: s.distance, rows: s.rows.pick(rows)}
 	}
 	return subset{s, append([]int{}, rows...)}
 }

@@ -3,6 +3,8 @@ package matrix
 import (
 	"encoding/binary"
 	"errors"
+
+	"example.com/kinema/internal/floats"
 )
 
 // headerBytes holds the number of rows and of columns.
@@ -10,10 +12,11 @@ const headerBytes = 16
 
 // MarshalBinary lets encoding/gob copy a matrix whole, which is several times faster than value by value.
 func (m *Dense) MarshalBinary() ([]byte, error) {
-	data := make([]byte, 0, headerBytes+4*len(m.Data))
-	data = binary.LittleEndian.AppendUint64(data, uint64(m.Rows))
-	data = binary.LittleEndian.AppendUint64(data, uint64(m.Cols))
-	return binary.Append(data, binary.LittleEndian, m.Data)
+	data := make([]byte, headerBytes+4*len(m.Data))
+	binary.LittleEndian.PutUint64(data, uint64(m.Rows))
+	binary.LittleEndian.PutUint64(data[8:], uint64(m.Cols))
+	floats.Encode(data[headerBytes:], m.Data)
+	return data, nil
 }
 
 // UnmarshalBinary reads what [Dense.MarshalBinary] wrote.
@@ -26,6 +29,6 @@ func (m *Dense) UnmarshalBinary(data []byte) error {
 		return errors.New("a matrix's size does not match its data")
 	}
 	*m = New(int(shape[0]), int(shape[1]))
-	_, err := binary.Decode(data[headerBytes:], binary.LittleEndian, m.Data)
-	return err
+	floats.Decode(m.Data, data[headerBytes:])
+	return nil
 }

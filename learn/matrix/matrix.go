@@ -3,7 +3,11 @@
 // A matrix is a view: copying it, slicing it or taking a row shares the elements.
 package matrix
 
-import "math"
+import (
+	"slices"
+
+	"example.com/kinema/internal/simd"
+)
 
 // Dense is a matrix stored row by row with no padding.
 type Dense struct {
@@ -51,13 +55,16 @@ func Argmax(values []float32) int {
 
 // Finite reports whether no value is NaN or infinite.
 func Finite(values []float32) bool {
-	for _, v := range values {
-		if !(v >= -math.MaxFloat32 && v <= math.MaxFloat32) {
+	// Zero times an infinity or NaN is NaN, and times anything else is zero.
+	for some := range slices.Chunk(values, len(zeros)) {
+		if simd.Dot(some, zeros[:]) != 0 {
 			return false
 		}
 	}
 	return true
 }
+
+var zeros [1024]float32
 
 // Pick returns the items, such as rows or their classes, at the given places, or nil if items is.
 func Pick[T any](items []T, at []int) []T {

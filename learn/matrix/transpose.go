@@ -1,10 +1,6 @@
 package matrix
 
+import "example.com/kinema/internal/simd"
+
 // Transpose writes the columns of m to dst, one after another.
-func Transpose(dst []float32, m Dense) {
-	for i := range m.Rows {
-		for j, v := range m.Row(i) {
-			dst[j*m.Rows+i] = v
-		}
-	}
-}
+func Transpose(dst []float32, m Dense) { simd.Transpose(dst, m.Rows, m.RowViews(), 0, m.Cols) }

@@ -10,14 +10,33 @@ const sliceBytes = 24
 // tileCols is how many rows of b a tile takes: their sums fill one 128-bit store.
 const tileCols = 4
 
+// tallRows is the most rows of a that AVX-512's registers hold.
+const tallRows = 6
+
+// dotBlock works a tile of pairs at a time. A tile that overhangs repeats the last row, and stores only what exists.
 func dotBlock(s *isa) {
 	s.begin("dotBlock", "func(dst []float32, a, b [][]float32, n int)")
-	tallBlock(s, everyPair(func(sum, x, y vector) { s.fma(sum, x, y) }))
+	i, done := s.counter(), s.label()
+	if s.wide() {
+		// AVX-512 waits for b to come from the level-2 cache, and taller tiles fetch it less often.
+		// They go in pairs, which cover three usual tiles, so that no more rows overhang.
+		top, rest := s.label(), s.label()
+		s.Label(top)
+		s.CMPQ(s.offset(i, 2*tallRows), s.length("a"))
+		s.JG(operand.LabelRef(rest))
+		for range 2 {
+			tileRow(s, i, tallRows)
+			s.ADDQ(operand.U8(tallRows), i)
+		}
+		s.JMP(operand.LabelRef(top))
+		s.Label(rest)
+		s.CMPQ(i, s.length("a"))
+		s.JE(operand.LabelRef(done))
+	}
+	s.while(i, "a", s.tileSide(), func() { tileRow(s, i, s.tileSide()) })
+	s.Label(done)
 	s.end()
 }
-
-// tileStep adds one chunk of the rows a and b to a tile's sums, which lie row by row.
-type tileStep func(c chunk, sums []vector, a, b []integer)
 
 func (c chunk) loadEach(arrays []integer) []vector {
 	v := make([]vector, len(arrays))
@@ -27,60 +46,21 @@ func (c chunk) loadEach(arrays []integer) []vector {
 	return v
 }
 
-// everyPair returns the step that adds a term for each pair of rows.
-func everyPair(term func(sum, x, y vector)) tileStep {
-	return func(c chunk, sums []vector, a, b []integer) {
-		xs := c.loadEach(a)
-		for col := range b {
-			y := c.load(b[col])
-			for r, x := range xs {
-				term(sums[r*tileCols+col], x, y)
-			}
-		}
-	}
-}
-
-// block sums a term over the elements of every pair of rows, a tile of pairs at
-// a time. A tile that overhangs repeats the last row, and stores only what exists.
-func block(s *isa, step tileStep) { blockFrom(s, s.counter(), step) }
-
-func blockFrom(s *isa, i integer, step tileStep) {
-	s.while(i, "a", s.tileSide(), func() { tileRow(s, i, s.tileSide(), step) })
-}
-
-// tallRows is the most rows of a that AVX-512's registers hold, for a term that needs no constant.
-const tallRows = 6
-
-// tallBlock is block for a term so cheap that AVX-512 waits for b to come from the level-2 cache. Taller
-// tiles fetch it less often. They go in pairs, which cover three usual tiles, so that no more rows overhang.
-func tallBlock(s *isa, step tileStep) {
-	if !s.wide() {
-		block(s, step)
-		return
-	}
-	i, top, rest, done := s.counter(), s.label(), s.label(), s.label()
-	s.Label(top)
-	s.CMPQ(s.offset(i, 2*tallRows), s.length("a"))
-	s.JG(operand.LabelRef(rest))
-	for range 2 {
-		tileRow(s, i, tallRows, step)
-		s.ADDQ(operand.U8(tallRows), i)
-	}
-	s.JMP(operand.LabelRef(top))
-	s.Label(rest)
-	s.CMPQ(i, s.length("a"))
-	s.JE(operand.LabelRef(done))
-	blockFrom(s, i, step)
-	s.Label(done)
-}
-
 // tileRow compares some rows of a, starting at i, with every row of b.
-func tileRow(s *isa, i integer, rows int, step tileStep) {
+func tileRow(s *isa, i integer, rows int) {
 	j := s.counter()
 	s.while(j, "b", tileCols, func() {
 		a, b := s.rowPointers("a", i, rows), s.rowPointers("b", j, tileCols)
 		sums := s.zeros(len(a) * len(b))
-		s.each(s.number("n"), 1, func(c chunk) { step(c, sums, a, b) })
+		s.each(s.number("n"), 1, func(c chunk) {
+			xs := c.loadEach(a)
+			for col := range b {
+				y := c.load(b[col])
+				for r, x := range xs {
+					s.fma(sums[r*tileCols+col], x, y)
+				}
+			}
+		})
 		s.storeTile(sums, i, j)
 	})
 }

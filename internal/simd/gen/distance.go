@@ -7,28 +7,19 @@ import (
 )
 
 func init() {
-	loops := []func(*isa){exponential}
-	for _, d := range []distance{{"l1", l1Term, block}, {"chi2", chi2Term, block}, {"l2", l2Term, tallBlock}} {
-		loops = append(loops, d.block, d.weighted, d.columns, d.terms)
-	}
-	topic("distance", append(loops, distance{name: "product", term: productTerm}.columns)...)
+	topic("distance", exponential, distance{"l1", l1Term}.terms, distance{"chi2", chi2Term}.terms, distance{"l2", l2Term}.terms)
 }
 
-// These repeat constants of package simd, whose tests fail if they differ.
-const (
-	weightOffset   = 512
-	panelWidth     = 64
-	smallestNormal = 0x1p-126
-)
+// smallestNormal is as in ../distance.go.
+const smallestNormal = 0x1p-126
 
 // factors gives a term as the product p·q, so that adding it to a sum is one instruction. A nil q is 1.
 type factors func(x, y vector) (p, q vector)
 
-// distance is a term and the loops that are made of it. The term's function loads the constants that it needs.
+// distance is a named term. The term's function loads the constants that it needs.
 type distance struct {
-	name   string
-	term   func(*isa) factors
-	tiling func(*isa, tileStep)
+	name string
+	term func(*isa) factors
 }
 
 func l1Term(s *isa) factors {
@@ -53,19 +44,6 @@ func l2Term(s *isa) factors {
 
 func productTerm(*isa) factors { return func(x, y vector) (p, q vector) { return x, y } }
 
-// adder returns a function that adds the term to a sum.
-func (d distance) adder(s *isa) func(sum, x, y vector) {
-	// Multiplying by one moves work from the adders, which the subtractions keep busy, to the multipliers.
-	term, one := d.term(s), s.one()
-	return func(sum, x, y vector) {
-		p, q := term(x, y)
-		if q == nil {
-			q = one
-		}
-		s.fma(sum, p, q)
-	}
-}
-
 // value returns a function that computes the term.
 func (d distance) value(s *isa) func(x, y vector) vector {
 	term := d.term(s)
@@ -83,91 +61,6 @@ func (d distance) terms(s *isa) {
 	dst, a, b, value := s.base("dst"), s.base("a"), s.base("b"), d.value(s)
 	s.each(s.length("dst"), 1, func(c chunk) { c.store(dst, value(c.load(a), c.load(b))) })
 	s.end()
-}
-
-func (d distance) block(s *isa) {
-	s.begin(d.name+"Block", "func(dst []float32, a, b [][]float32, n int)")
-	d.tiling(s, everyPair(d.adder(s)))
-	s.end()
-}
-
-func (d distance) weighted(s *isa) {
-	s.begin(d.name+"Weighted", "func(dst []float32, a, b [][]float32, n int)")
-	value := d.value(s)
-	block(s, func(c chunk, sums []vector, a, b []integer) {
-		weights := c
-		weights.nth += weightOffset / s.lanes
-		// AVX2 has no registers to spare for a's weights, nor for its values beside a mask.
-		roomy := s.registers > 16
-		xAt, zAt := c.keep(a, roomy || c.mask == nil), weights.keep(a, roomy)
-		for col := range b {
-			y, zy := c.load(b[col]), weights.load(b[col])
-			for r := range a {
-				s.fma(sums[r*tileCols+col], value(xAt(r), y), s.mul(zAt(r), zy))
-			}
-		}
-	})
-	s.end()
-}
-
-// keep returns a function that gives the chunk of an array: from a register if held, and otherwise by loading it again.
-func (c chunk) keep(arrays []integer, held bool) func(int) vector {
-	if !held {
-		return func(i int) vector { return c.load(arrays[i]) }
-	}
-	loaded := c.loadEach(arrays)
-	return func(i int) vector { return loaded[i] }
-}
-
-// columns compares a few rows at a time with a panel, whose rows lie one to a lane, so that no sum crosses lanes.
-func (d distance) columns(s *isa) {
-	s.begin(d.name+"Panel", "func(dst []float32, stride int, a [][]float32, panel []float32, n int)")
-	const rows = 4
-	across := s.tileSide() // vectors in a tile
-	add, i := d.adder(s), s.counter()
-	s.while(i, "a", rows, func() {
-		a := s.rowPointers("a", i, rows)
-		for first := 0; first < panelWidth; first += across * s.lanes {
-			at := func(base integer, k int) operand.Mem { return operand.Mem{Base: base, Disp: 4 * (first + k*s.lanes)} }
-			sums, panel, l := s.zeros(rows*across), s.base("panel"), s.counter()
-			s.repeat(s.number("n"), func() {
-				ys := make([]vector, across)
-				for k := range ys {
-					ys[k] = s.unary(s.VMOVUPS, at(panel, k))
-				}
-				for r := range a {
-					x := s.broadcast(operand.Mem{Base: a[r], Index: l, Scale: 4})
-					for k, y := range ys {
-						add(sums[r*across+k], x, y)
-					}
-				}
-				s.ADDQ(operand.U32(4*panelWidth), panel)
-				s.INCQ(l)
-			})
-			s.eachOutputRow(i, rows, func(r int, dst integer) {
-				for k := range across {
-					s.VMOVUPS(sums[r*across+k], at(dst, k))
-				}
-			})
-		}
-	})
-	s.end()
-}
-
-// eachOutputRow runs store on those of dst's next rows that exist.
-func (s *isa) eachOutputRow(first integer, count int, store func(r int, dst integer)) {
-	dst, stride, skipped := s.base("dst"), s.number("stride"), s.copyOf(first)
-	s.IMULQ(stride, skipped)
-	s.advance(dst, skipped)
-	left, done := s.length("a"), s.label()
-	s.SUBQ(first, left)
-	for r := range count {
-		store(r, dst)
-		s.advance(dst, stride)
-		s.DECQ(left)
-		s.JE(operand.LabelRef(done))
-	}
-	s.Label(done)
 }
 
 // exponential writes t as n·ln 2 + r, and returns 2ⁿ⁻¹ times a polynomial for 2·exp(r).

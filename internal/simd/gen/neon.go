@@ -141,6 +141,8 @@ func (t *translator) memory(opcode string, ops []operand.Op) bool {
 		t.emit("VLD1 (%s), %s.S[%d]", t.pointer(ops[1].(operand.Mem)), name(ops[3]), ops[0].(operand.U8)>>4)
 	case "VEXTRACTPS":
 		t.emit("VST1 %s.S[%d], (%s)", name(ops[1]), ops[0], t.pointer(ops[2].(operand.Mem)))
+	case "PREFETCHT1":
+		t.emit("PRFM (%s), PLDL2KEEP", t.pointer(ops[0].(operand.Mem)))
 	case "gather":
 		t.gather(ops[0].(operand.Mem), name(ops[1]), ops[2])
 	case "loadFirst":

@@ -30,6 +30,13 @@ func visitArrays(v reflect.Value, name string, visit func(name string, field any
 			v.Set(own)
 			visitArrays(own.Elem(), name, visit)
 		}
+	case reflect.Interface:
+		if !v.IsNil() {
+			own := reflect.New(v.Elem().Type()).Elem()
+			own.Set(v.Elem())
+			visitArrays(own, name, visit)
+			v.Set(own)
+		}
 	case reflect.Slice:
 		if v.Len() > 0 {
 			v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))

@@ -24,7 +24,7 @@ func (c Crop) String() string {
 	return fmt.Sprintf("%dx%d+%d+%d", c.Max.X-c.Min.X, c.Max.Y-c.Min.Y, c.Min.X, c.Min.Y)
 }
 
-// Set reads WxH+X+Y, or ffmpeg's W:H:X:Y. With Type, it makes a *Crop the value of a flag.
+// Set reads WxH+X+Y, or ffmpeg's W:H:X:Y.
 func (c *Crop) Set(text string) error {
 	match := cropForm.FindStringSubmatch(text)
 	if match == nil {
@@ -37,9 +37,6 @@ func (c *Crop) Set(text string) error {
 	*c = Crop(image.Rect(n[2], n[3], n[2]+n[0], n[3]+n[1]))
 	return nil
 }
-
-// Type names the value in a flag's help.
-func (*Crop) Type() string { return "WxH+X+Y" }
 
 // MarshalText returns [Crop.String].
 func (c Crop) MarshalText() ([]byte, error) { return []byte(c.String()), nil }

@@ -6,42 +6,8 @@ import (
 
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/recording"
-	"example.com/kinema/features/sift"
-	"example.com/kinema/features/trajectory"
 	"example.com/kinema/features/video"
 )
-
-// Descriptors are the local features of the kernel family. Exactly one kind is set.
-type Descriptors struct {
-	Trajectories *trajectory.Options `json:"trajectories,omitempty"`
-	SIFT         *sift.Options       `json:"sift,omitempty"`
-	// Version is that of the kind's package.
-	Version int `json:"version"`
-}
-
-// NewDescriptors returns the default features for [Clips] or [Images].
-func NewDescriptors(in Input, s Settings) Descriptors {
-	if in == Images {
-		return Descriptors{SIFT: &sift.Options{KeepSides: !s.Mirrors()}, Version: sift.Version}
-	}
-	return Descriptors{Trajectories: &trajectory.Options{Sided: !s.Mirrors()}, Version: trajectory.Version}
-}
-
-// Input returns what the features describe.
-func (d Descriptors) Input() Input {
-	if d.SIFT != nil {
-		return Images
-	}
-	return Clips
-}
-
-// Features returns the kind that is set.
-func (d Descriptors) Features() encode.Features {
-	if d.SIFT != nil {
-		return *d.SIFT
-	}
-	return *d.Trajectories
-}
 
 // Encoding turns a clip or an image into one vector.
 type Encoding struct {
@@ -72,9 +38,9 @@ func (v *Vectors) predictFile(ctx context.Context, f recording.File) (Prediction
 func (e *Encoding) check() error {
 	d := e.Descriptors
 	switch {
-	case (d.SIFT == nil) == (d.Trajectories == nil) || e.Vocabulary == nil:
+	case d.features == nil || e.Vocabulary == nil:
 		return errors.New("its encoding must have one kind of descriptor, and a vocabulary")
-	case d.Version > NewDescriptors(d.Input(), Settings{}).Version:
+	case d.Version > d.kind().version:
 		return errTooNew
 	case e.Vocabulary.Layout.Width != d.Features().Layout().Width:
 		return errors.New("its vocabulary does not fit its descriptors")

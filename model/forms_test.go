@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"example.com/kinema/features/synth"
+	"example.com/kinema/features/trajectory"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -22,7 +23,7 @@ func TestVideoAsItComes(t *testing.T) {
 	source := filepath.Join(dir, "source.avi")
 	must(0, synth.Clip{Action: "wave", Person: 40, FPS: 50, Seconds: 0.8}.Save(t.Context(), source))
 	parts, kernel := must(Load(fixture("mmhcrf"))), must(Load(fixture("trajectories")))
-	kernel.Vectors.Encoding.Descriptors.Trajectories.Side = 120 // as training now sets it
+	kernel.Vectors.Encoding.Descriptors = DescriptorsOf(trajectory.Options{Side: 120}) // as training now sets it
 
 	// A form is either "wave", or has a fault, or has some answer.
 	const right, either = "wave", ""

@@ -76,7 +76,7 @@ func (m *Model) checkLimits() error {
 			arrays = append(arrays, []float32{p.Soft, p.Appearance, p.Indicator, 1 / p.Soft, 1 / p.Indicator})
 		}
 	} else {
-		c := m.Vectors.Classifier
+		c := m.Vectors.machines()
 		arrays, limit = [][]float32{c.Machines.Coefficients.Data}, maxCoefficient
 		if e := m.Vectors.Encoding; e != nil {
 			if len(e.Vocabulary.Codebooks) > len(e.Descriptors.Features().Layout().Channels) {

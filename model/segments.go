@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"example.com/kinema/features/recording"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/learn/segment"
 )
 
@@ -27,17 +28,14 @@ const (
 
 // SegmentOptions say how a recording is cut into segments. Times are in seconds. Nil or zero gives the default.
 type SegmentOptions struct {
-	// Smooth is the price of a change of label, in seconds of certainty.
-	Smooth *float64
-	// MinDuration is the length of the shortest segment. Anything shorter goes to its neighbours.
-	MinDuration *float64
-	// Unsure is the score, from 0 to 1, under which a time is labelled [Unsure].
-	Unsure *float64
-	// Window is the time that the kernel family classifies round each moment.
-	Window float64
-	// KeepStill classifies times in which nothing moves as any others. Otherwise they go to [Model.Still], or are background.
-	KeepStill bool
+	Smooth      *float64 `arg:"seconds" help:"seconds of certainty that a change of label costs"`
+	MinDuration *float64 `arg:"seconds" help:"the least that a segment lasts; anything shorter goes to its neighbours"`
+	Unsure      *float64 `arg:"score" help:"score under which a time is labelled unsure; 0 for never"`
+	Window      float64  `flag:",positive" arg:"seconds" help:"the time that svm and pska classify round each moment"`
+	KeepStill   bool     `help:"classify times in which nothing moves as any others, not as background or a still class"`
 }
+
+func init() { setting.Defaults(SegmentOptions{}.filled()) }
 
 func (o SegmentOptions) filled() SegmentOptions {
 	o.Smooth, o.MinDuration = cmp.Or(o.Smooth, new(DefaultSmooth)), cmp.Or(o.MinDuration, new(DefaultMinDuration))

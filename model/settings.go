@@ -6,31 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"example.com/kinema/features/encode"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/parts"
-)
-
-// Method is a way to recognise actions.
-type Method string
-
-// The methods. The first three after Auto are the part family, and the last two the kernel family.
-const (
-	// Auto picks the method that fits the data.
-	Auto Method = "auto"
-	// MMHCRF labels each frame with a root filter and hidden parts, and lets the frames vote.
-	MMHCRF Method = "mmhcrf"
-	// HCRF is the model of MMHCRF, trained by conditional likelihood.
-	HCRF Method = "hcrf"
-	// Root is MMHCRF without the parts.
-	Root Method = "root"
-	// PSKA is SVM with per-sample kernel adaptation, where that helps.
-	PSKA Method = "pska"
-	// SVM is a support vector machine on one vector for each clip, image or row.
-	SVM Method = "svm"
 )
 
 // Scale is a way to bring a table's columns to one size.
@@ -42,12 +22,23 @@ const (
 	Unscaled Scale = "none"
 )
 
-// The values that each setting can take.
+// The values that these settings can take.
 var (
-	Methods   = []Method{Auto, MMHCRF, HCRF, Root, PSKA, SVM}
 	Encodings = []encode.Kind{encode.Fisher, encode.Words}
 	Scales    = []Scale{Robust, Unscaled}
 )
+
+func init() {
+	setting.Choices(&Methods)
+	setting.Choices(&Features)
+	setting.Choices(&Encodings)
+	setting.Choices(&Scales)
+	setting.Choices(&kernel.Distances)
+	setting.Choices(&Adaptations)
+	setting.Defaults(Settings{Method: Auto, Mirror: new(true)})
+	setting.Defaults(Settings{}.ForParts().PartSettings)
+	setting.Defaults(KernelSettings{Scale: Robust})
+}
 
 // Defaults and limits of the settings. The defaults come from cross-validation, which docs/results.md describes.
 const (
@@ -61,20 +52,17 @@ const (
 	MaxClasses = 1000
 )
 
-// Settings are the choices that shape a model. The zero value gives the defaults.
+// Settings are the choices that shape a model. Each is also a flag of the command, and a key of the model's file. One that is
+// left at zero gets its default or, in the kernel family, is chosen by cross-validation.
 type Settings struct {
-	// Method is empty for [Auto].
-	Method Method `json:"method"`
-	// Cost is C, the price of a training error, up to [MaxCost]. Zero means
-	// [DefaultFrameCost] or [DefaultHCRFCost] in the part family, and cross-validation in the kernel family.
-	Cost float64 `json:"cost,omitempty"`
-	// Mirror is whether a picture and its mirror image are the same class.
-	// Nil means that they are, unless two classes' names differ only in their direction.
-	Mirror *bool `json:"mirror,omitempty"`
-	// Crop is the part of each clip or image to look at, such as one arena. Prediction uses it too, unless it is given another.
-	Crop Crop `json:"crop,omitzero"`
-	// Seed drives every random choice.
-	Seed uint64 `json:"seed"`
+	Method Method `json:"method" help:"how to recognise"`
+	// Cost is up to [MaxCost]. The part family's defaults are [DefaultFrameCost] and [DefaultHCRFCost].
+	Cost float64 `json:"cost,omitempty" flag:",positive" arg:"C" help:"the price of a training error (default: the method's own, or cross-validated)"`
+	// Mirror, if it is nil, is on unless two classes' names differ only in their direction.
+	Mirror *bool `json:"mirror,omitempty" help:"treat an action and its mirror image alike; --mirror=false tells left from right"`
+	// Crop is used in prediction too, unless that is given another.
+	Crop Crop   `json:"crop,omitzero" arg:"WxH+X+Y" help:"look only at this part of the picture, such as one arena"`
+	Seed uint64 `json:"seed" arg:"N" help:"seed of every random choice"`
 
 	PartSettings
 	KernelSettings
@@ -82,35 +70,26 @@ type Settings struct {
 
 // PartSettings apply to the part family.
 type PartSettings struct {
-	// Context is how many frames before and after a frame its root filter also sees, up to
-	// [MaxContext]. Nil means [DefaultContext], and 0 is the paper's single frame.
-	Context *int `json:"context,omitempty"`
-	// Parts is the number of part labels, up to [parts.Limit]. Zero means [DefaultParts].
-	Parts int `json:"parts,omitempty"`
+	// Context is up to [MaxContext], and Parts up to [parts.Limit].
+	Context *int `json:"context,omitempty" arg:"N" help:"mmhcrf, hcrf, root: a frame is seen with N others on each side; 0 is the paper's"`
+	Parts   int  `json:"parts,omitempty" flag:",positive" arg:"N" help:"mmhcrf, hcrf: the number of hidden part labels"`
 }
 
 // KernelSettings apply to the kernel family.
 type KernelSettings struct {
-	// Encoding turns the descriptors of a clip or an image into one vector. Empty means Fisher vectors, or words for a small set.
-	Encoding encode.Kind `json:"encoding,omitempty"`
-	// Scale applies to tables. Empty means [Robust].
-	Scale Scale `json:"scale,omitempty"`
-	// Balance gives every class the same total cost, however few its rows.
-	Balance bool `json:"balance,omitempty"`
+	Features Feature     `json:"features,omitempty" help:"pska, svm: the descriptors, by default the first that suits the data"`
+	Encoding encode.Kind `json:"encoding,omitempty" help:"pska, svm: how descriptors become a vector, by default fisher, or words for few rows"`
+	Scale    Scale       `json:"scale,omitempty" help:"pska, svm: how a table's columns are scaled"`
+	Balance  bool        `json:"balance,omitempty" help:"pska, svm: give every class the same total cost, however few its rows"`
 
-	// Cross-validation chooses those of these that are left out.
-	Distance   kernel.Distance `json:"distance,omitempty"`
-	Gamma      float64         `json:"gamma,omitempty"`
-	Adaptation Adaptation      `json:"adaptation,omitempty"`
-	// Lambda is the price of distrust under [Margin], [Suppression] and [Localised], in the units of package pska.
-	Lambda float64 `json:"lambda,omitempty"`
-	// Sparsity is the share of the columns that [Selection] removes. Under [Margin] and [Suppression]
-	// it is the largest share of a sample's values that may be distrusted, and zero means 256 values.
-	Sparsity float64 `json:"sparsity,omitempty"`
-	// Bands is how many even bands [Localised] cuts the columns into. Zero means an encoding's histograms or channels, or else 8.
-	Bands int `json:"bands,omitempty"`
-	// Shared gives all classes one set of reliabilities under [Margin] and [Suppression]. The paper has one for each.
-	Shared bool `json:"shared,omitempty"`
+	Distance   kernel.Distance `json:"distance,omitempty" help:"pska, svm: the kernel's distance, by default cross-validated"`
+	Gamma      float64         `json:"gamma,omitempty" flag:",positive" arg:"γ" help:"pska, svm: the kernel's γ (default: cross-validated)"`
+	Adaptation Adaptation      `json:"adaptation,omitempty" help:"pska: how reliabilities are found, by default cross-validated among the first three"`
+	// Lambda is in the units of package pska.
+	Lambda   float64 `json:"lambda,omitempty" flag:",positive" arg:"λ" help:"margin, suppression, localised: the relative price of distrust (default: cross-validated)"`
+	Sparsity float64 `json:"sparsity,omitempty" flag:",positive" arg:"share" help:"selection: the share of columns to remove (default: cross-validated); margin, suppression: the most of a row to distrust (default 256 values)"`
+	Bands    int     `json:"bands,omitempty" flag:",positive" arg:"N" help:"localised: cut the columns into N even bands, each with a kernel (default: the encoding's parts, or 8)"`
+	Shared   bool    `json:"shared,omitempty" help:"margin, suppression: one set of reliabilities for all classes, where the paper has one for each"`
 }
 
 // GobEncode goes through JSON, because gob would turn a pointer to zero or false into nil.
@@ -126,20 +105,13 @@ func (s Settings) NeedsParts() bool {
 
 // NeedsKernel is [Settings.NeedsParts] for the kernel family.
 func (s Settings) NeedsKernel() bool {
-	return s.Method == PSKA || s.Method == SVM || s.KernelSettings != KernelSettings{}
-}
-
-func oneOf[T ~string](name string, value T, allowed []T) error {
-	if value != "" && !slices.Contains(allowed, value) {
-		return fmt.Errorf("%s %q is not one of %v", name, value, allowed)
-	}
-	return nil
+	_, added := s.Method.Learner()
+	return s.Method == PSKA || s.Method == SVM || added || s.KernelSettings != KernelSettings{}
 }
 
 // Check returns an error that names a setting which is out of range, or settings that do not go together.
 func (s Settings) Check() error {
-	if err := cmp.Or(oneOf("method", s.Method, Methods), oneOf("encoding", s.Encoding, Encodings), oneOf("scale", s.Scale, Scales),
-		oneOf("distance", s.Distance, kernel.Distances), oneOf("adaptation", s.Adaptation, Adaptations)); err != nil {
+	if err := setting.Check(s); err != nil {
 		return err
 	}
 	adapted := s.Adaptation != "" && s.Adaptation != None
@@ -155,12 +127,11 @@ func (s Settings) Check() error {
 	case !(min(s.Gamma, s.Lambda) >= 0 && max(s.Gamma, s.Lambda) < math.MaxFloat32):
 		return errors.New("gamma and lambda must be finite and above 0")
 	case s.NeedsParts() && s.NeedsKernel():
-		return errors.New("context and parts belong to the methods mmhcrf, hcrf and root; " +
-			"encoding, scale, balance, distance, gamma, adaptation, lambda, sparsity, bands and shared belong to pska and svm")
+		return fmt.Errorf("%s belong to the methods mmhcrf, hcrf and root; %s belong to pska and svm", setting.Names(s.PartSettings), setting.Names(s.KernelSettings))
 	case s.Method == Root && s.Parts > 0:
 		return errors.New("the method root has no parts")
-	case s.Method == SVM && adapted:
-		return errors.New("the method svm has no adaptation; use pska")
+	case adapted && s.Method != PSKA && cmp.Or(s.Method, Auto) != Auto:
+		return fmt.Errorf("the method %s has no adaptation; use pska", s.Method)
 	case s.Distance == kernel.Linear && (adapted || s.Gamma > 0):
 		return errors.New("the linear kernel has no gamma and no adaptation")
 	}
@@ -182,25 +153,3 @@ func (s Settings) ForParts() Settings {
 
 // Mirrors reports whether a picture and its mirror image are the same class.
 func (s Settings) Mirrors() bool { return s.Mirror == nil || *s.Mirror }
-
-// undirected maps the words for opposite directions to one word.
-var undirected = strings.NewReplacer("left", "right", "anticlockwise", "clockwise", "counterclockwise", "clockwise", "ccw", "cw")
-
-// MirrorPair finds two classes whose names say that each is the other's mirror image.
-func MirrorPair(classes []string) (a, b string, found bool) {
-	seen := map[string]string{}
-	for _, class := range classes {
-		words := strings.FieldsFunc(strings.ToLower(class), func(r rune) bool { return strings.ContainsRune(" _-()", r) })
-		for i, word := range words {
-			if word == "l" || word == "r" {
-				words[i] = "right"
-			}
-		}
-		key := undirected.Replace(strings.Join(words, ""))
-		if other, ok := seen[key]; ok {
-			return other, class, true
-		}
-		seen[key] = class
-	}
-	return "", "", false
-}

@@ -1,7 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -26,8 +28,32 @@ type Vectors struct {
 	// Floor takes negative values for zero. It is set if the training rows looked like counts and the distance was left open.
 	Floor bool `json:"floor,omitempty"`
 
-	Classifier  *pska.Classifier `json:"classifier"`
-	Calibration svm.Calibration  `json:"calibration"`
+	// Kind is the method under which the classifier was registered, or is empty for a *[pska.Classifier].
+	Kind        Method          `json:"kind,omitempty"`
+	Classifier  Classifier      `json:"classifier"`
+	Calibration svm.Calibration `json:"calibration"`
+}
+
+// UnmarshalJSON gives the classifier the type that Kind names.
+func (v *Vectors) UnmarshalJSON(data []byte) error {
+	type fields Vectors
+	var named struct{ Kind Method }
+	if err := json.Unmarshal(data, &named); err != nil {
+		return err
+	}
+	v.Classifier = new(pska.Classifier)
+	if l, found := learners[named.Kind]; found {
+		v.Classifier = l.blank()
+	} else if named.Kind != "" {
+		return fmt.Errorf("its method %q is not among the %v that this program has", named.Kind, Methods)
+	}
+	return json.Unmarshal(data, (*fields)(v))
+}
+
+// machines returns the classifier if it is a kernel machine, and otherwise an empty one.
+func (v *Vectors) machines() *pska.Classifier {
+	c, _ := v.Classifier.(*pska.Classifier)
+	return cmp.Or(c, new(pska.Classifier))
 }
 
 // Prepare turns a table's row, in place, into what the classifier sees.
@@ -51,7 +77,7 @@ func (v *Vectors) CheckRow(row []float32) error {
 	if v.Encoding != nil && !slices.ContainsFunc(row, func(x float32) bool { return x != 0 }) {
 		return ErrBlank
 	}
-	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && !v.Floor && v.Classifier.Distance == kernel.Chi2 {
+	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && !v.Floor && v.machines().Distance == kernel.Chi2 {
 		return fmt.Errorf("feature %d is negative, which the model's chi2 distance does not allow", at+1)
 	}
 	return nil
@@ -100,9 +126,16 @@ func (v *Vectors) check(classes int) error {
 	} else {
 		width = v.Encoding.Vocabulary.Size()
 	}
-	if s := v.Scaling; width != v.Classifier.Width() || v.Classifier.Machines.Classes != classes ||
-		s != nil && (len(s.Shift) != width || len(s.Factor) != width) {
-		return errors.New("its classifier does not fit its features and classes")
+	misfit := errors.New("its classifier does not fit its features and classes")
+	if s := v.Scaling; width != v.Classifier.Width() || s != nil && (len(s.Shift) != width || len(s.Factor) != width) {
+		return misfit
+	}
+	decided := matrix.Dense{Cols: v.machines().Machines.Classes}
+	if v.Kind != "" { // with no rows to decide, it still tells its number of classes
+		decided, _ = v.Classifier.Decide(context.Background(), nil)
+	}
+	if decided.Cols != classes {
+		return misfit
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ func (t *trainer) chooseFamily() (func(context.Context) (result, error), error) 
 		return nil, errBoxes
 	case s.Scale != "" && input != model.Rows, s.Encoding != "" && input == model.Rows:
 		return nil, fmt.Errorf("%s holds %s; scale is for tables, and encoding for clips and images", t.data.Source, input)
+	case s.Features != "" && model.NewDescriptors(input, s).Input() != input:
+		return nil, fmt.Errorf("%s holds %s, and the features %s are for %s", t.data.Source, input, s.Features, model.NewDescriptors(input, s).Input())
 	case learns && len(t.fit)+len(t.held) > pska.MaxRows:
 		return nil, fmt.Errorf("%s has more than the %d training rows that the adaptation %s can take", t.data.Source, pska.MaxRows, s.Adaptation)
 	case t.inherited != nil && t.inherited.model.Vectors != nil:

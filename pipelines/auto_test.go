@@ -29,7 +29,7 @@ func TestAutoUsesTrajectoriesForTwoAnimals(t *testing.T) {
 	if metrics.Rows != 6 || metrics.Accuracy != 1 {
 		t.Errorf("accuracy %v on %d clips", metrics.Accuracy, metrics.Rows)
 	}
-	if got := must(model.Load(request.Out)).Vectors.Encoding.Descriptors.Trajectories.Reading().MaxSide; got != 120 {
+	if got := must(model.Load(request.Out)).Vectors.Encoding.Descriptors.Features().Reading().MaxSide; got != 120 {
 		t.Errorf("the model shrinks clips to %d pixels, and was trained on 120", got)
 	}
 }

@@ -18,8 +18,8 @@ type Data struct {
 	Location string
 	// Options say how the labels of clips and images are read.
 	dataset.Options
-	// Boxes is a CSV file of figure boxes, for the part family. The tracker finds the figure in clips that it leaves out.
-	Boxes string
+	// Boxes are for the part family. The tracker finds the figure in clips that they leave out.
+	Boxes string `arg:"file" help:"CSV file of figure boxes, in place of the tracker"`
 }
 
 // byRow is the grouping of a table that names no groups.

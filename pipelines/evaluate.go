@@ -21,8 +21,7 @@ type Evaluation struct {
 	// Run is the location of a model, a run's folder or a registry.
 	Run  string
 	Data Data
-	// Crop, if it is set, stands in for the model's own.
-	Crop model.Crop
+	Crop model.Crop `arg:"WxH+X+Y" help:"part of the picture to look at (default: the one that the model was trained with)"`
 }
 
 // load returns the model with the request's crop, and the crop that it was trained with.

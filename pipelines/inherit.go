@@ -34,12 +34,11 @@ func (c Changes) total() int { return c.Added + c.Removed + c.Relabelled }
 
 // An inheritance is what training takes from an earlier version instead of working it out.
 type inheritance struct {
-	// model gives the family, and the vocabulary or scaling.
+	// model gives the family, the vocabulary or scaling, and what cross-validation chose.
 	model *model.Model
 
 	// The rest is set only if the classes are the same.
 	sameClasses bool
-	candidate   Candidate
 	solver      solverState
 	// past has, for each of the first rows of fit, its place among rows, which the earlier version was trained on.
 	past []int
@@ -74,7 +73,7 @@ func (r *retrainer) inherit(ctx context.Context, current *parent) (err error) {
 	r.inherited = &inheritance{model: current.model}
 	if slices.Equal(dataset.Classes(slices.DeleteFunc(slices.Clone(r.fit), unusable)), current.model.Classes) {
 		r.fit = slices.Concat(kept, added) // in this order, the kernel's blocks serve again
-		r.inherited = &inheritance{current.model, true, current.Candidate, unseal(current.solver), past, current.Training}
+		r.inherited = &inheritance{current.model, true, unseal(current.solver), past, current.Training}
 	}
 	return nil
 }

@@ -18,13 +18,12 @@ import (
 
 // KernelRequest asks for the kernel among the rows of a matrix: Eq. 3 of Antic and Ommer, or the dot products.
 type KernelRequest struct {
-	// X and Reliability are .npy files of one shape. Reliability may be empty, for all ones.
-	X, Reliability string
-	Distance       kernel.Distance
-	// Gamma is 0 for one over the mean distance between different rows.
-	Gamma float64
-	// Out is the .npy file to write.
-	Out string
+	// X is a .npy file.
+	X           string
+	Distance    kernel.Distance `help:"the distance"`
+	Gamma       float64         `flag:",positive" arg:"γ" help:"the kernel's γ (default: one over the mean distance between different rows)"`
+	Reliability string          `arg:"file" help:".npy file of z, shaped as X, from 0 to 1 (default: all 1)"`
+	Out         string          `arg:"file" help:".npy file to write"`
 }
 
 // Check returns an error if the distance or γ is wrong.

@@ -74,19 +74,22 @@ func TestEveryMethod(t *testing.T) {
 		data     string
 		settings model.Settings
 	}{
-		"root":                {videos, model.Settings{Method: model.Root}},
-		"mmhcrf":              {videos, model.Settings{Method: model.MMHCRF}},
-		"trajectories":        {videos, kernelSettings(model.SVM, model.KernelSettings{Encoding: encode.Fisher})},
-		"images":              {pictures, kernelSettings(model.Auto, model.KernelSettings{Encoding: encode.Fisher})},
-		"images as words":     {pictures, model.Settings{Method: model.PSKA}},
-		"table":               {rows, model.Settings{}},
-		"linear":              {rows, kernelSettings(model.SVM, model.KernelSettings{Distance: kernel.Linear, Balance: true})},
-		"neighbours":          {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Neighbours})},
-		"margin":              {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Margin})},
-		"selection":           {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Selection})},
-		"suppression":         {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Suppression})},
-		"localised":           {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Localised})},
-		"margin, one z in l1": {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Margin, Shared: true, Distance: kernel.L1})},
+		"root":                  {videos, model.Settings{Method: model.Root}},
+		"mmhcrf":                {videos, model.Settings{Method: model.MMHCRF}},
+		"hcrf":                  {videos, model.Settings{Method: model.HCRF}},
+		"registered features":   {videos, kernelSettings(model.SVM, model.KernelSettings{Features: "changes"})},
+		"registered classifier": {rows, model.Settings{Method: "centroids"}},
+		"trajectories":          {videos, kernelSettings(model.SVM, model.KernelSettings{Encoding: encode.Fisher})},
+		"images":                {pictures, kernelSettings(model.Auto, model.KernelSettings{Encoding: encode.Fisher})},
+		"images as words":       {pictures, model.Settings{Method: model.PSKA}},
+		"table":                 {rows, model.Settings{}},
+		"linear":                {rows, kernelSettings(model.SVM, model.KernelSettings{Distance: kernel.Linear, Balance: true})},
+		"neighbours":            {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Neighbours})},
+		"margin":                {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Margin})},
+		"selection":             {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Selection})},
+		"suppression":           {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Suppression})},
+		"localised":             {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Localised})},
+		"margin, one z in l1":   {rows, kernelSettings(model.PSKA, model.KernelSettings{Adaptation: model.Margin, Shared: true, Distance: kernel.L1})},
 	} {
 		t.Run(name, func(t *testing.T) {
 			request := pipelines.Training{Data: pipelines.Data{Location: c.data}, Settings: c.settings, Out: t.TempDir(), Force: true}

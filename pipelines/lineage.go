@@ -23,9 +23,8 @@ const (
 
 // A lineage is what the next version needs to know of this one.
 type lineage struct {
-	// Settings are as they were asked for, and Candidate is what the kernel family chose.
-	Settings  model.Settings `json:"settings"`
-	Candidate Candidate      `json:"candidate,omitzero"`
+	// Settings are as they were asked for.
+	Settings model.Settings `json:"settings"`
 	// Fitted is how many rows the last version that was trained from nothing had, and Churn how many have changed since.
 	Fitted int `json:"fitted"`
 	Churn  int `json:"churn"`
@@ -108,7 +107,7 @@ func (p *parent) side(group, id string) (held, known bool) {
 
 // legacy returns the files from which the next version can go on.
 func (r *retrainer) legacy(current *parent) ([]output, error) {
-	l := lineage{Settings: r.settings, Candidate: r.chosen, Fitted: len(r.trained)}
+	l := lineage{Settings: r.settings, Fitted: len(r.trained)}
 	if r.result.Refit == "" {
 		l.Fitted, l.Churn = current.Fitted, current.Churn+r.result.Changes.total()
 	}

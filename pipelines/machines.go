@@ -24,7 +24,7 @@ func (t *trainer) kernelFamily(ctx context.Context) (result, error) {
 	return t.fitMachines(ctx, v, best)
 }
 
-// A measure is a way to compare two rows.
+// A measure is a way to compare two rows. The zero value compares none, which suits a registered classifier.
 type measure struct {
 	distance kernel.Distance
 	// weighted is whether it uses reliabilities from neighbours.
@@ -43,7 +43,7 @@ func (d *driver) prepare(ctx context.Context, x kernels.Rows, width int, measure
 	var matrices []kernels.Matrix
 	for _, m := range measures {
 		s := sums{Matrix: kernels.Plan(m.distance, x, width)}
-		if m.weighted {
+		if s.OnDemand = s.OnDemand || m == (measure{}); m.weighted {
 			d.Monitor.Begin("neighbours", "fits", 0)
 			solutions, err := solveAll(ctx, d, []solve.Reliability{{Distance: m.distance, X: x}})
 			if err != nil {
@@ -65,12 +65,13 @@ func (t *trainer) trial(v *vectors, s sums, c Candidate, costs ...float64) *solv
 	rows := rowsOf(slices.Concat(v.fit, v.held)[:s.X.Len()])
 	trial := &solve.Trial{
 		Sums: s.Matrix, Classes: classesOf(rows, v.classes), Count: len(v.classes),
-		Gamma: c.Gamma, Costs: costs, Balance: t.settings.Balance, Lambda: c.Lambda, Sparsity: c.Sparsity, Shared: t.settings.Shared,
+		Settings: model.Settings{KernelSettings: c.KernelSettings}, Costs: costs,
 	}
-	if method, learns := c.Adaptation.Learned(); learns {
-		if trial.Adaptation = c.Adaptation; method.Banded {
-			trial.Bands = t.bandEnds(v)
-		}
+	if _, added := t.settings.Method.Learner(); added {
+		trial.Settings = t.settings
+	}
+	if method, _ := c.Adaptation.Learned(); method.Banded {
+		trial.Bands = t.bandEnds(v)
 	}
 	return trial
 }
@@ -102,9 +103,10 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 	t.adopt(v.extracted)
 	t.chosen, t.x, t.doubts = best.Candidate, v.x, best.doubts
 	s := t.settings
-	s.Distance, s.Gamma, s.Cost, s.Adaptation = best.Distance, best.Gamma, best.Cost, best.Adaptation
-	s.Lambda, s.Sparsity = best.Lambda, best.Sparsity
-	if s.Method = model.PSKA; s.Adaptation == model.None {
+	s.KernelSettings, s.Cost = best.KernelSettings, best.Cost
+	if _, added := s.Method.Learner(); added {
+		v.base.Kind = s.Method
+	} else if s.Method = model.PSKA; s.Adaptation == model.None {
 		s.Method = model.SVM
 	}
 	if v.base.Encoding != nil {
@@ -131,7 +133,7 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 	return r, nil
 }
 
-func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows, c Candidate, final bool) (*pska.Classifier, error) {
+func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows, c Candidate, final bool) (model.Classifier, error) {
 	prepared, err := t.prepare(ctx, x, v.width, c.measure())
 	if err != nil {
 		return nil, err
@@ -143,13 +145,14 @@ func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows,
 			return nil, err
 		}
 	}
-	t.Monitor.Begin("svm", "rounds", 0)
+	name := string(cmp.Or(v.base.Kind, model.SVM))
+	t.Monitor.Begin(name, "rounds", 0)
 	solutions, err := solveAll(ctx, t.driver, []*solve.Trial{trial})
 	if err != nil {
 		return nil, err
 	}
 	end := solutions[0]
-	if solved := (Solved{Stage: "svm", Converged: end.Converged, Rounds: end.Rounds, Gap: end.Gap}); final {
+	if solved := (Solved{Stage: name, Converged: end.Converged, Rounds: end.Rounds, Gap: end.Gap}); final {
 		if end.state.Adapting != nil {
 			status := end.state.Adapting.Status()
 			solved.Objectives, solved.Sparsity = status.Objectives, status.Sparsity

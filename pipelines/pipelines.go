@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/model"
 	"example.com/kinema/pipelines/runner"
@@ -22,21 +23,20 @@ const DefaultCacheLimit = 10e9
 
 // Execution says where and how jobs run. No result depends on it, and the zero value works.
 type Execution struct {
-	// Runner is empty for prism.
-	Runner runner.Name
+	Runner runner.Name `help:"Beam runner (see 'kinema help clusters')"`
 	// Cluster has the settings of Flink and Dataflow. A program that uses either calls [runner.Serve] first.
-	Cluster runner.Cluster
-	// Cache is the store's location. Empty means the user's cache folder.
-	Cache string
+	Cluster runner.Cluster `flag:"-"`
+	Cache   string         `arg:"location" help:"location of the cache (default: kinema in your cache folder)"`
 	// CacheLimit is in bytes. Zero means [DefaultCacheLimit], or no limit in a bucket.
 	CacheLimit int64
-	// Shards is how many pieces each fan-out has, up to 10,000. Zero means [runner.Options.Shards].
-	Shards int
-	// RoundsPerJob is how many of the solver's rounds one job holds, up to 100. Zero means [runner.Options.Rounds].
-	RoundsPerJob int
+	// Shards is up to 10,000, and RoundsPerJob up to 100. Zero means [runner.Options.Shards] and [runner.Options.Rounds].
+	Shards       int `arg:"N" help:"pieces that each fan-out is cut into (default: 1, and more on a cluster)"`
+	RoundsPerJob int `arg:"N" help:"solver rounds in one Beam job (default: 1, and more on a cluster)"`
 	// Monitor hears of progress. Nil means silence.
 	Monitor Monitor
 }
+
+func init() { setting.Defaults(Execution{Runner: runner.Prism}) }
 
 // Check returns an error that names a field which is out of range.
 func (e Execution) Check() error {

@@ -37,19 +37,19 @@ type ReconstructRequest struct {
 	// Clip is a video file or a folder of frames, and Range the part of it to rebuild.
 	Clip  string
 	Range dataset.Range
-	// Out is the video to write, or empty for none. Force lets it replace a file.
-	Out   string
-	Force bool
+	// Out may be empty, for no video.
+	Out   string `arg:"file" help:"video file to write"`
+	Force bool   `help:"replace the file if it is there"`
 	Seed  uint64
 }
 
-// Check returns an error if the range's times are not in order.
+// Check returns an error if the request is wrong whatever the clips hold.
 func (r ReconstructRequest) Check() error {
 	start, end := r.Range.Start, r.Range.End
 	if !(start >= 0 && (end == 0 || end > start) && max(start, end) < math.MaxFloat32) {
 		return errors.New("the start must be 0 or more seconds, and the end after it")
 	}
-	return nil
+	return r.Data.Check()
 }
 
 // Reconstruction says how well a clip was rebuilt.

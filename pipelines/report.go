@@ -8,6 +8,7 @@ import (
 
 	"example.com/kinema/features/efros"
 	"example.com/kinema/internal/report"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/metrics"
@@ -53,7 +54,7 @@ func (t *trainer) explain(ctx context.Context, m *model.Model) (output, error) {
 	}
 	run := &report.Run{
 		Model: m, Data: t.data.Source, Grouping: t.testData.Grouping,
-		Command: t.command, Settings: flagsOf(m.Settings), Versioned: slices.Index(t.command, "retrain") == 1,
+		Command: t.command, Settings: setting.Words(m.Settings, model.Settings{}), Versioned: slices.Index(t.command, "retrain") == 1,
 		Choices: t.metrics.Choices, Warnings: t.warnings, Doubts: t.doubts, Cache: t.stage.Cache,
 		Motion: func(ctx context.Context, key string) (efros.Stream, error) {
 			return extract.LoadMotion(ctx, t.stage.Cache, key)

@@ -10,6 +10,7 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/table"
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/model"
 	"example.com/kinema/model/registry"
@@ -17,27 +18,23 @@ import (
 
 // Retraining is a request to bring a registry's model up to date with its data.
 type Retraining struct {
+	Registry string `arg:"location" help:"location of the versions; the first run makes it"`
+	Refit    bool   `help:"train from nothing, even if nothing has changed"`
+	// Policy is nil for [DefaultPolicy].
+	Policy   *Policy
 	Data     Data
 	Settings model.Settings
-	// Registry is the location of the versions. The first run makes it.
-	Registry string
-	// Policy is nil for [DefaultPolicy].
-	Policy *Policy
-	// Refit trains a version from nothing, even if nothing has changed.
-	Refit bool
 }
 
 // Policy holds the limits by which unattended runs are judged. Each value is used as it is given.
 type Policy struct {
-	// HoldOut is the share of new groups that are set aside for good, unless the data marks test rows.
-	HoldOut float64
-	// Tolerance is how much accuracy a new version may lose and still be promoted. It is rounded to whole rows.
-	Tolerance float64
-	// MaxFall is the share of the current version's usable rows that may go before the run fails.
-	MaxFall float64
-	// Settle is how long a local file must stay as it is to count as fully copied.
-	Settle time.Duration
+	HoldOut   float64       `arg:"share" help:"share of new groups that are never trained on, unless the data marks test rows"`
+	Tolerance float64       `arg:"accuracy" help:"accuracy, rounded to whole rows, that a new version may lose and still be promoted"`
+	MaxFall   float64       `arg:"share" help:"share of the current version's usable rows that may go before the run fails"`
+	Settle    time.Duration `arg:"time" help:"time for which a local file must stay as it is to count as fully copied"`
 }
+
+func init() { setting.Defaults(DefaultPolicy()) }
 
 // DefaultPolicy returns the usual limits.
 func DefaultPolicy() Policy {

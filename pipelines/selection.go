@@ -26,12 +26,8 @@ const selectionRows = 2048
 
 // Candidate is one setting of the kernel family, with its figures in grouped cross-validation.
 type Candidate struct {
-	Distance   kernel.Distance  `json:"distance"`
-	Gamma      float64          `json:"gamma,omitempty"`
-	Cost       float64          `json:"cost"`
-	Adaptation model.Adaptation `json:"adaptation"`
-	Lambda     float64          `json:"lambda,omitempty"`
-	Sparsity   float64          `json:"sparsity,omitempty"`
+	model.KernelSettings
+	Cost float64 `json:"cost"`
 
 	Accuracy float64 `json:"accuracy"`
 	// Brier is the mean squared error of the calibrated probabilities. Candidates are ranked by it, since it is less noisy than accuracy.
@@ -41,6 +37,9 @@ type Candidate struct {
 func (c Candidate) measure() measure { return measure{c.Distance, c.Adaptation == model.Neighbours} }
 
 func (c Candidate) String() string {
+	if c.Distance == "" {
+		return fmt.Sprintf("C = %.3g", c.Cost)
+	}
 	text := fmt.Sprintf("the linear kernel, C = %.3g", c.Cost)
 	if c.Distance != kernel.Linear {
 		text = fmt.Sprintf("the %s distance, γ = %.3g, C = %.3g", c.Distance, c.Gamma, c.Cost)
@@ -64,7 +63,7 @@ func (t *trainer) searchKernels(ctx context.Context) (*vectors, tried, error) {
 		return nil, tried{}, err
 	}
 	if old := t.inherited; old.warm(v.classes) {
-		return v, tried{Candidate: old.candidate, calibration: old.model.Vectors.Calibration}, nil
+		return v, tried{Candidate: Candidate{KernelSettings: old.model.Settings.KernelSettings, Cost: old.model.Settings.Cost}, calibration: old.model.Vectors.Calibration}, nil
 	}
 	n := min(len(v.fit), max(selectionRows, 20*len(v.classes)))
 	folds := t.folds(rowsOf(v.fit[:n]))
@@ -104,6 +103,9 @@ func (t *trainer) adaptations() []model.Adaptation {
 // measures returns those to try without reliabilities from neighbours, and with them.
 func (t *trainer) measures(v *vectors) (plain, adapted []measure) {
 	s, ways := t.settings, t.adaptations()
+	if _, added := s.Method.Learner(); added {
+		return []measure{{}}, nil
+	}
 	curved := slices.DeleteFunc(slices.Clone(v.distances), func(d kernel.Distance) bool { return d == kernel.Linear })
 	if len(curved) == 0 {
 		curved = []kernel.Distance{kernel.L2}
@@ -136,6 +138,15 @@ func best(list []tried) tried {
 
 // choose finds the best candidate. An adaptation that was not asked for must be clearly better than none.
 func (cv *validation) choose(ctx context.Context, plain, adapted []measure) (tried, error) {
+	if l, added := cv.settings.Method.Learner(); added {
+		c := Candidate{KernelSettings: cv.settings.KernelSettings}
+		c.Distance, c.Adaptation = "", model.None
+		all, err := cv.try(ctx, []plan{{c, given(cv.settings.Cost, l.Costs, 1)}})
+		if err != nil {
+			return tried{}, err
+		}
+		return best(all), nil
+	}
 	unadapted, err := cv.tune(ctx, plain)
 	if err != nil {
 		return tried{}, err
@@ -169,19 +180,13 @@ func (cv *validation) choose(ctx context.Context, plain, adapted []measure) (tri
 
 // learnedPlans returns the grids of the adaptations that learn from labels, at the distance, γ and C of a plain SVM.
 func (cv *validation) learnedPlans(c Candidate) (plans []plan) {
-	values := func(value float64, grid []float64) []float64 {
-		if grid == nil {
-			return []float64{0}
-		}
-		return given(value, grid, 1)
-	}
 	for _, c.Adaptation = range cv.adaptations() {
 		method, learns := c.Adaptation.Learned()
 		if !learns {
 			continue
 		}
-		for _, c.Lambda = range values(cv.settings.Lambda, method.Lambdas) {
-			for _, c.Sparsity = range values(cv.settings.Sparsity, method.Sparsities) {
+		for _, c.Lambda = range given(cv.settings.Lambda, method.Lambdas, 1) {
+			for _, c.Sparsity = range given(cv.settings.Sparsity, method.Sparsities, 1) {
 				plans = append(plans, plan{c, []float64{c.Cost}})
 			}
 		}
@@ -191,7 +196,7 @@ func (cv *validation) learnedPlans(c Candidate) (plans []plan) {
 
 // given returns the value that the user gave or else the grid, in the unit.
 func given(value float64, grid []float64, unit float64) []float64 {
-	if value > 0 {
+	if value > 0 || len(grid) == 0 {
 		return []float64{value}
 	}
 	values := make([]float64, len(grid))
@@ -204,7 +209,8 @@ func given(value float64, grid []float64, unit float64) []float64 {
 // tune searches γ and C over some measures, and returns all that it tried.
 func (cv *validation) tune(ctx context.Context, measures []measure) ([]tried, error) {
 	grid := func(m measure, gammas []float64, gammaUnit float64, costs []float64) (plans []plan) {
-		c := Candidate{Distance: m.distance, Adaptation: model.None}
+		c := Candidate{KernelSettings: cv.settings.KernelSettings}
+		c.Distance, c.Adaptation, c.Lambda, c.Sparsity = m.distance, model.None, 0, 0
 		if m.weighted {
 			c.Adaptation = model.Neighbours
 		}

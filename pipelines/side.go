@@ -3,6 +3,7 @@ package pipelines
 import (
 	"context"
 
+	"example.com/kinema/features/encode"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/extract"
@@ -11,11 +12,17 @@ import (
 // measuredClips is how many training clips tell the size of them all.
 const measuredClips = 16
 
-// descriptors returns the features to train on. If the training clips are smaller than trajectories
+// shrinkable features can be told the short side to which larger clips are shrunk. Zero is their usual one.
+type shrinkable interface {
+	ShrunkTo(side int) encode.Features
+}
+
+// descriptors returns the features to train on. If the training clips are smaller than those
 // could take, any later clip is shrunk to their size, so that its figure is as large as theirs.
 func (t *trainer) descriptors(ctx context.Context) (model.Descriptors, error) {
 	d := model.NewDescriptors(t.data.input, t.settings)
-	if d.Trajectories == nil {
+	features, ok := d.Features().(shrinkable)
+	if !ok {
 		return d, nil
 	}
 	clips, err := t.extract(ctx, "", t.fit[:min(len(t.fit), measuredClips)], nil, extract.Sides)
@@ -33,8 +40,8 @@ func (t *trainer) descriptors(ctx context.Context) (model.Descriptors, error) {
 		}
 		largest = max(largest, side)
 	}
-	if largest < d.Trajectories.Reading().MaxSide {
-		d.Trajectories.Side = largest
+	if largest < d.Features().Reading().MaxSide {
+		d = model.DescriptorsOf(features.ShrunkTo(largest))
 	}
 	return d, nil
 }
@@ -42,8 +49,8 @@ func (t *trainer) descriptors(ctx context.Context) (model.Descriptors, error) {
 // hasUsualDescriptors reports whether training would give a model of clips or images the same descriptors, their size aside.
 func hasUsualDescriptors(m *model.Model) bool {
 	own, usual := m.Vectors.Encoding.Descriptors, model.NewDescriptors(m.Input(), m.Settings)
-	if own.Trajectories != nil {
-		usual.Trajectories.Side = own.Trajectories.Side
+	if features, ok := own.Features().(shrinkable); ok && own.Version == usual.Version {
+		own = model.DescriptorsOf(features.ShrunkTo(0))
 	}
 	return alike(own, usual)
 }

@@ -60,7 +60,7 @@ func (t *trainer) noteQuiet(clips []clip, activity func(key string) (float64, er
 
 func (c clip) lacksFigure() bool { return c.Fault == model.ErrNoFigure.Error() }
 
-// noteQuietMotion takes a clip's activity to be the mean [agreement] of each frame's motion with that of the frame before.
+// noteQuietMotion takes a clip's activity to be the mean agreement of each frame's motion with that of the frame before.
 func (t *trainer) noteQuietMotion(ctx context.Context, clips []clip) error {
 	return t.noteQuiet(clips, func(key string) (float64, error) {
 		motions, err := extract.LoadMotion(ctx, t.stage.Cache, key)
@@ -73,7 +73,7 @@ func (t *trainer) noteQuietMotion(ctx context.Context, clips []clip) error {
 			if err != nil {
 				return 0, err
 			}
-			if sum, frames, before = sum+agreement(before, m), frames+1, m; frames == probeFrames {
+			if sum, frames, before = sum+m.Agreement(before), frames+1, m; frames == probeFrames {
 				break
 			}
 		}
@@ -81,30 +81,15 @@ func (t *trainer) noteQuietMotion(ctx context.Context, clips []clip) error {
 	})
 }
 
-// agreement is the dot product of two frames' net flow. Movement carries on from frame to frame, and a sensor's noise does not.
-func agreement(a, b efros.Motion) (sum float64) {
-	x, y := a.Image.Data, b.Image.Data
-	for i := 0; i < min(len(x), len(y)); i += 2 { // the channels are pairs of opposite directions
-		sum += float64(x[i]-x[i+1]) * float64(y[i]-y[i+1])
+// noteQuietSamples takes a clip's activity from its sampled descriptors, if they are of a kind that can tell it.
+func (t *trainer) noteQuietSamples(ctx context.Context, clips []clip, features encode.Features) error {
+	judge, ok := features.(interface{ Activity(matrix.Dense) float64 })
+	if !ok {
+		return nil
 	}
-	return sum
-}
-
-// noteQuietSamples takes a clip's activity to be the mean square of how far its sampled trajectories get, as a
-// share of their length. One that a sensor's noise moves ends where it began, and one that does not move has no shape.
-func (t *trainer) noteQuietSamples(ctx context.Context, clips []clip, layout encode.Layout) error {
-	shape := layout.Channels[slices.IndexFunc(layout.Channels, func(c encode.Channel) bool { return c.Name == "shape" })]
 	return t.noteQuiet(clips, func(key string) (float64, error) {
 		rows, err := store.Load[matrix.Dense](ctx, t.stage.Cache, store.Key(key))
-		var sum float64
-		for _, row := range rows.RowViews() {
-			var x, y float32
-			for move := range slices.Chunk(row[shape.Offset:][:shape.Size], 2) {
-				x, y = x+move[0], y+move[1]
-			}
-			sum += float64(x*x + y*y)
-		}
-		return sum / float64(max(rows.Rows, 1)), err
+		return judge.Activity(rows), err
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/fragment"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/learn/cluster"
 	"example.com/kinema/transforms/extract"
 )
@@ -25,18 +26,19 @@ const (
 // SummaryRequest asks for the movements that recur in one class of clips, or in several pooled.
 type SummaryRequest struct {
 	Footage
-	Classes []string
-	// Clusters is from 1 to [MaxClusters]. Zero means [DefaultClusters].
-	Clusters int
-	// Plain compares fragments without adaptation, so that their labels play no part.
-	Plain bool
-	// Out is the folder to write to, or empty for none. Force lets it replace an earlier summary.
-	Out   string
-	Force bool
+	Classes []string `flag:"class" arg:"name" help:"name of the class; repeat it to pool several"`
+	// Clusters is up to [MaxClusters].
+	Clusters int  `flag:",positive" arg:"N" help:"number of groups"`
+	Plain    bool `help:"use the plain kernel, in which labels play no part"`
+	// Out may be empty, for no files.
+	Out   string `arg:"folder" help:"folder to write to"`
+	Force bool   `help:"replace a summary that is in the folder"`
 	Seed  uint64
 }
 
-// Check returns an error if there is no class, or the number of clusters is out of range.
+func init() { setting.Defaults(SummaryRequest{Clusters: DefaultClusters}) }
+
+// Check returns an error if the request is wrong whatever the clips hold.
 func (r SummaryRequest) Check() error {
 	switch {
 	case len(r.Classes) == 0:
@@ -44,7 +46,7 @@ func (r SummaryRequest) Check() error {
 	case r.Clusters < 0 || r.Clusters > MaxClusters:
 		return fmt.Errorf("clusters must be from 1 to %d", MaxClusters)
 	}
-	return nil
+	return r.Data.Check()
 }
 
 // Summary is what [Summarize] found, as its index file has it.

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"cmp"
+
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
@@ -15,13 +17,11 @@ import (
 
 // Training is a request to train a model.
 type Training struct {
-	Data Data
-	// Test is the location of data to score, in place of the data's own test rows.
-	Test     string
+	Out      string `arg:"folder" help:"folder for the model and its figures"`
+	Force    bool   `help:"replace a model that is in that folder"`
+	Test     string `arg:"DATA" help:"data to score, in place of the test rows"`
+	Data     Data
 	Settings model.Settings
-	// Out is the run's folder. A model that is there is replaced only if Force is set.
-	Out   string
-	Force bool
 }
 
 // Check returns an error if the request is wrong whatever the data holds.
@@ -32,7 +32,7 @@ func (t Training) Check() error {
 	if _, err := regexp.Compile(t.Data.GroupPattern); err != nil {
 		return fmt.Errorf("the group pattern: %w", err)
 	}
-	return t.Settings.Check()
+	return cmp.Or(t.Data.Check(), t.Settings.Check())
 }
 
 // Metrics is what a run's metrics.json holds.

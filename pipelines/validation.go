@@ -68,6 +68,9 @@ func (t *trainer) newValidation(ctx context.Context, v *vectors, folds []int, me
 		return nil, err
 	}
 	for _, m := range measures {
+		if m == (measure{}) {
+			continue
+		}
 		source, err := cv.sums[m].Source(ctx, t.stage.Cache)
 		if err != nil {
 			return nil, err

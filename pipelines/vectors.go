@@ -120,10 +120,8 @@ func (t *trainer) fitVocabulary(ctx context.Context) (*model.Encoding, error) {
 	if err != nil {
 		return nil, err
 	}
-	if t.data.input == model.Clips {
-		if err := t.noteQuietSamples(ctx, clips, descriptors.Features().Layout()); err != nil {
-			return nil, err
-		}
+	if err := t.noteQuietSamples(ctx, clips, descriptors.Features()); err != nil {
+		return nil, err
 	}
 	for _, c := range clips {
 		if c.Fault == "" {

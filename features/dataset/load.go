@@ -13,24 +13,16 @@ import (
 
 // Options are the settings of Load. The zero value works.
 type Options struct {
-	// GroupPattern is a regular expression that finds a row's group in its Name,
-	// written with forward slashes: the first capture, or else the whole match.
-	// Every name must match. Empty means the manifest's group column, or else
-	// one group for each file.
-	GroupPattern string
-	// Columns gives a table's own headings, as in "path=Video,label=Behaviour".
-	Columns string
-	// VideoRoot is the folder that holds the clips, or the one recording that a table
-	// with no path column is about. Empty means the folder of the labels.
-	VideoRoot string
-	// ClassFile names the classes of labels that are numbers.
-	ClassFile string
-	// Sheet is the only sheet of a workbook to read. Empty means all that have labels.
-	Sheet string
-	// Subject is the only subject to read, of a BORIS export or a table with a subject column. Empty means all.
-	Subject string
-	// Complete says that every occurrence of every class is labelled, so that other time is [Background].
-	Complete bool
+	Columns   string `arg:"headings" help:"your own headings, as in path=Video,label=Behaviour,start=From,end=To"`
+	VideoRoot string `arg:"folder" help:"folder that holds the clips, or the one video that the labels are about (default: beside the labels)"`
+	// Complete makes other time [Background].
+	Complete  bool   `help:"every occurrence is labelled, so other time is the class \"background\""`
+	ClassFile string `flag:"classes" arg:"file" help:"file of class names, for labels that are numbers"`
+	Sheet     string `arg:"name" help:"the only sheet of a workbook to read (default: all that have labels)"`
+	Subject   string `arg:"name" help:"the only subject to read, of a BORIS export or a table with a subject column"`
+	// GroupPattern is matched against a row's Name, written with forward slashes, and the group is the first capture or else the
+	// whole match. Every name must match. Empty means the manifest's group column, or else one group for each file.
+	GroupPattern string `arg:"regexp" help:"finds a clip's group, such as the person, in its path"`
 	// WholeBackground makes each such gap one row, to score a timeline against. Otherwise the gaps are cut into pieces and sampled, for training.
 	WholeBackground bool
 

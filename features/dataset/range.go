@@ -11,8 +11,10 @@ const timeSlack = 1e-6
 // Range is a stretch of a clip. It includes its start and excludes its end. The
 // zero value is the whole clip.
 type Range struct {
-	Start, End           float64 // Seconds. End 0 means to the end.
-	StartFrame, EndFrame int     // From 0. EndFrame 0 means to the end.
+	Start float64 `arg:"seconds" help:"seconds into the clip at which to start"`
+	End   float64 `arg:"seconds" help:"seconds into the clip at which to end (default: its end)"`
+	// The frames count from 0, and an EndFrame of 0 means to the end.
+	StartFrame, EndFrame int
 }
 
 // Contains reports whether the frame with this index and time, in seconds, lies in the range.

@@ -24,7 +24,7 @@ func longRecordings(b *bench) {
 	for _, method := range methods {
 		m := must(model.Load(b.train(manifest, cache, "--method", method).run))
 		if m.Vectors != nil { // it would shrink 1080p to Weizmann's size, and have less to do than a model of large clips
-			m.Vectors.Encoding.Descriptors.Trajectories.Side = 0
+			m.Vectors.Encoding.Descriptors = model.NewDescriptors(model.Clips, m.Settings)
 		}
 		runs[method] = filepath.Join(b.fresh(), model.FileName)
 		check(m.Save(runs[method]))

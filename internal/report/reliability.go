@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/kinema/features/table"
+	"example.com/kinema/learn/pska"
 	"example.com/kinema/model"
 )
 
@@ -53,7 +54,7 @@ type sample struct {
 
 func (r *Run) reliability(ctx context.Context) *reliability {
 	v := r.Model.Vectors
-	if v == nil || r.Model.Settings.Adaptation == model.None {
+	if v == nil || v.Kind != "" || r.Model.Settings.Adaptation == model.None {
 		return nil
 	}
 	section := new(reliability)
@@ -95,7 +96,7 @@ func (r *Run) reliability(ctx context.Context) *reliability {
 
 // judge returns the reliabilities of the first rows, and counts those rows in the section.
 func (r *Run) judge(ctx context.Context, section *reliability) (samples []sample, _ error) {
-	classifier := r.Model.Vectors.Classifier
+	classifier := r.Model.Vectors.Classifier.(*pska.Classifier)
 	rows, scored, err := r.Vectors(ctx, min(max(judgedValues/classifier.Width(), fewestJudged), judgedRows))
 	if err != nil {
 		return nil, err

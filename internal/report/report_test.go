@@ -52,7 +52,7 @@ func madeUp(t testing.TB, labels []string, rows int) *Run {
 	if err := errors.Join(png.Encode(file, picture), file.Close()); err != nil {
 		t.Fatal(err)
 	}
-	m := &model.Model{Classes: labels, Vectors: &model.Vectors{Encoding: &model.Encoding{Descriptors: model.Descriptors{SIFT: &sift.Options{}}}}}
+	m := &model.Model{Classes: labels, Vectors: &model.Vectors{Encoding: &model.Encoding{Descriptors: model.DescriptorsOf(sift.Options{})}}}
 	m.Settings.Method, m.Settings.Adaptation = model.SVM, model.None
 	r := &Run{Model: m, Data: labels[0], Grouping: labels[1], Command: labels[:2], Choices: labels[:2], Warnings: labels[:1], Cache: t.TempDir()}
 	r.Scored = &Scored{Labels: labels, Groups: rows, Figures: []Figure{{"accuracy", 0.7, metrics.Interval{Low: 0.6, High: 0.8}}}}

@@ -17,7 +17,7 @@ func init() { register((*app).check) }
 func (a *app) check() *cobra.Command {
 	var data pipelines.Data
 	var test string
-	var asJSON bool
+	var as printing
 	command := &cobra.Command{
 		Use:   "check DATA",
 		Short: "Look for problems in labelled data",
@@ -25,6 +25,7 @@ func (a *app) check() *cobra.Command {
 			"a label and range past a video's end. The exit code is 1 if there is any such problem.",
 		Example: "  kinema check clips/\n  kinema check scoring.xlsx --columns path=Video,label=Behaviour --video-root videos/ --json",
 		Args:    takes("DATA"),
+		PreRunE: func(*cobra.Command, []string) error { return data.Check() },
 		RunE: a.work(func(ctx context.Context, args []string) error {
 			data.Location = args[0]
 			found, err := pipelines.Check(ctx, data, test, a.execution)
@@ -34,15 +35,14 @@ func (a *app) check() *cobra.Command {
 			if len(found.Problems) > 0 {
 				a.exit = exitFailed
 			}
-			if asJSON {
+			if as.JSON {
 				return pipelines.WriteJSON(a.out, found)
 			}
 			return printChecked(a.out, found)
 		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
 	command.Flags().StringVar(&test, "test", "", "`DATA` in place of the test rows, as for train")
-	dataFlags(command.Flags(), &data)
+	declare(command.Flags(), &as, &data)
 	return command
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"example.com/kinema/features/synth"
 	"example.com/kinema/internal/files"
+	"example.com/kinema/model"
 	"example.com/kinema/pipelines"
 )
 
@@ -58,7 +59,7 @@ func (a *app) runDemo(ctx context.Context, dir string) error {
 		return err
 	}
 	run := files.Join(dir, "run")
-	if err := a.runTraining(ctx, pipelines.Training{Data: pipelines.Data{Location: manifest}, Out: run}); err != nil {
+	if err := a.runTraining(ctx, pipelines.Training{Data: pipelines.Data{Location: manifest}, Settings: model.Settings{Seed: a.seed}, Out: run}); err != nil {
 		return err
 	}
 
@@ -71,5 +72,5 @@ func (a *app) runDemo(ctx context.Context, dir string) error {
 		}
 	}
 	fmt.Fprint(a.out, "\nPredictions for a new figure, at another size and frame rate:\n\n")
-	return a.runPrediction(ctx, run, unseen, predicting{format: "csv"})
+	return a.runPrediction(ctx, run, unseen, predicting{Format: "csv"})
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cmp"
+
 	"example.com/kinema/learn/segment"
 	"example.com/kinema/model"
 	"example.com/kinema/pipelines"
@@ -18,34 +20,31 @@ func init() { register((*app).evaluate) }
 
 func (a *app) evaluate() *cobra.Command {
 	var request pipelines.Evaluation
-	var asJSON bool
+	var as printing
 	var cutting segmenting
 	command := &cobra.Command{
 		Use:     "evaluate RUN DATA",
 		Short:   "Score a model on labelled data",
-		Long:    "Score a model on the test rows of DATA or, if it marks none, on all its rows.",
+		Long:    "Score a model on the test rows of DATA or, if it marks none, on all its rows.\nWith --segments, whole recordings are cut into segments, which are scored against the rows' times.",
 		Example: "  kinema evaluate run new-clips/ --json\n  kinema evaluate run annotations.csv --segments",
 		Args:    takes("RUN", "DATA"),
-		PreRunE: func(*cobra.Command, []string) error { return cutting.check(a.monitor) },
+		PreRunE: func(*cobra.Command, []string) error { return cmp.Or(request.Data.Check(), cutting.check(a.monitor)) },
 		RunE: a.work(func(ctx context.Context, args []string) error {
 			request.Run, request.Data.Location = args[0], args[1]
-			if cutting.segments {
-				return a.evaluateSegments(ctx, request, cutting.options, asJSON)
+			if cutting.Segments {
+				return a.evaluateSegments(ctx, request, cutting.SegmentOptions, as.JSON)
 			}
 			scores, err := request.Score(ctx, a.execution)
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if as.JSON {
 				return pipelines.WriteJSON(a.out, scores)
 			}
 			return printScores(a.out, scores)
 		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print the figures as JSON")
-	dataFlags(command.Flags(), &request.Data)
-	otherCropFlag(command.Flags(), &request.Crop)
-	cutting.flags(command.Flags(), "cut each recording into segments, and score those against the rows' times")
+	declare(command.Flags(), &as, &request, &cutting)
 	return command
 }
 

@@ -18,20 +18,26 @@ import (
 
 // An extraction is one input whose features go to add, row by row.
 type extraction struct {
-	path       string
-	boxes      map[int]plane.Rect
-	compensate bool
-	warn       func(string)
-	add        func(rows []float32)
+	Out        string `arg:"file" help:".npy file to write"`
+	Compensate bool   `help:"take the camera's motion out of trajectories (default true)"`
+	boxing
+
+	path  string
+	boxes map[int]plane.Rect
+	warn  func(string)
+	add   func(rows []float32)
 }
 
-// extractors return the shape of a row.
-var extractors = map[string]func(extraction, context.Context) ([]int, error){
-	"flow":         extraction.flow,
-	"figure":       extraction.figure,
-	"efros":        extraction.motion,
-	"trajectories": extraction.trajectories,
-	"sift":         extraction.sift,
+// extractors are the kinds of feature. Each returns the shape of a row.
+var extractors = []struct {
+	name, shape string
+	run         func(extraction, context.Context) ([]int, error)
+}{
+	{"flow", "(frames − 1) × height × width × (u, v)", extraction.flow},
+	{"figure", "frames × (x, y, width, height): the figure's box in the clip's pixels, or NaN", extraction.figure},
+	{"efros", "frames × 24 × 16 × (right, left, down, up): its motion at up to 25 frames a second, or zeros", extraction.motion},
+	{"trajectories", "tracks × 436: position and size 10, shape 30, HOG 96, HOF 108, MBHx 96, MBHy 96", extraction.trajectories},
+	{"sift", "patches × 131: x, y and size in the image's pixels, then RootSIFT", extraction.sift},
 }
 
 func (e extraction) fault(cause error) error { return &video.Error{Path: e.path, Err: cause} }
@@ -91,13 +97,13 @@ func (e extraction) motion(ctx context.Context) ([]int, error) {
 func (e extraction) trajectories(ctx context.Context) ([]int, error) {
 	// A track's relative time needs the clip's length, which only decoding tells.
 	frames := 0
-	for _, err := range video.Frames(ctx, e.path, trajectory.Published(e.compensate, 0).Reading()) {
+	for _, err := range video.Frames(ctx, e.path, trajectory.Published(e.Compensate, 0).Reading()) {
 		if err != nil {
 			return nil, err
 		}
 		frames++
 	}
-	features := trajectory.Published(e.compensate, frames)
+	features := trajectory.Published(e.Compensate, frames)
 	tracks := 0
 	err := encode.Describe(ctx, e.path, features, func(rows matrix.Dense) {
 		tracks += rows.Rows

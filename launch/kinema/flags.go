@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strconv"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -15,16 +14,37 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/pipelines"
-	"example.com/kinema/pipelines/runner"
 )
+
+// declare gives a set of flags one for each setting in some structs. Package setting says how those are declared.
+func declare(f *pflag.FlagSet, holders ...any) {
+	f.SortFlags = false
+	for _, holder := range holders {
+		for _, s := range setting.Of(holder) {
+			if flag := f.VarPF(flagValue{s}, s.Name, "", s.Help); s.Switch() {
+				flag.NoOptDefVal = "true"
+			}
+		}
+	}
+}
+
+type flagValue struct{ setting.Setting }
+
+// String is empty because a setting's help already names its default.
+func (flagValue) String() string { return "" }
+
+// printing is the flag of every command that can print JSON.
+type printing struct {
+	JSON bool `help:"print the result as JSON"`
+}
 
 func (a *app) commonFlags(root *cobra.Command) {
 	var config string
 	var verbose bool
 	e, f := &a.execution, root.PersistentFlags()
-	f.StringVar((*string)(&e.Runner), "runner", string(runner.Prism), fmt.Sprint("Beam runner, one of ", runner.Names, "; see 'kinema help clusters'"))
-	f.StringVar(&e.Cache, "cache", "", "`location` of the cache (default: kinema in your cache folder)")
+	declare(f, e)
 	f.Func("cache-limit", "`size` to trim the cache to after a run (default: "+humanize.Bytes(pipelines.DefaultCacheLimit)+", or none in a bucket)", func(text string) error {
 		size, err := humanize.ParseBytes(text)
 		if err != nil || size > math.MaxInt64 {
@@ -33,8 +53,6 @@ func (a *app) commonFlags(root *cobra.Command) {
 		e.CacheLimit = max(int64(size), 1)
 		return nil
 	})
-	f.IntVar(&e.Shards, "shards", 0, "pieces that each fan-out is cut into (default: 1, and more on a cluster)")
-	f.IntVar(&e.RoundsPerJob, "rounds-per-job", 0, "solver rounds in one Beam job (default: 1, and more on a cluster)")
 	f.Uint64Var(&a.seed, "seed", 0, "seed of every random choice")
 	f.StringVar(&config, "config", "", "YAML or JSON `file` of flag names and values; flags win")
 	f.BoolVarP(&a.monitor.quiet, "quiet", "q", false, "show only results, warnings and errors")
@@ -82,31 +100,4 @@ func applyConfig(command *cobra.Command, path string) error {
 func hasFlag(command *cobra.Command, name string) bool {
 	return command.Flags().Lookup(name) != nil ||
 		slices.ContainsFunc(command.Commands(), func(c *cobra.Command) bool { return hasFlag(c, name) })
-}
-
-// optional returns a flag's setter for a setting that stays nil unless it is given.
-func optional[T any](setting **T, parse func(string) (T, error)) func(string) error {
-	return func(text string) error {
-		value, err := parse(text)
-		*setting = &value
-		return errors.Unwrap(err)
-	}
-}
-
-// positive returns a flag's setter for a setting in which zero would stand for the default.
-func positive[T int | float64](setting *T) func(string) error {
-	return func(text string) error {
-		value, err := strconv.ParseFloat(text, 64)
-		if err != nil || !(value > 0) {
-			return errors.New("it must be a number above 0")
-		}
-		if *setting = T(value); float64(*setting) != value {
-			return errors.New("it must be a whole number")
-		}
-		return nil
-	}
-}
-
-func boxesFlag(f *pflag.FlagSet, location *string) {
-	f.StringVar(location, "boxes", "", "CSV `file` of figure boxes, in place of the tracker")
 }

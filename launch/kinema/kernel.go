@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
-	"example.com/kinema/learn/kernel"
 	"example.com/kinema/pipelines"
 )
 
@@ -28,10 +26,6 @@ func (a *app) kernel() *cobra.Command {
 			return pipelines.Kernel(ctx, r, a.execution)
 		}),
 	}
-	f := command.Flags()
-	f.StringVar((*string)(&r.Distance), "distance", "", fmt.Sprint("one of ", kernel.Distances))
-	f.Func("gamma", "`γ` (default: one over the mean distance)", positive(&r.Gamma))
-	f.StringVar(&r.Reliability, "reliability", "", ".npy `file` of z, shaped as X, from 0 to 1 (default: all 1)")
-	f.StringVar(&r.Out, "out", "", "`file` to write")
+	declare(command.Flags(), &r)
 	return command
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/plane"
@@ -24,14 +23,15 @@ func init() { register((*app).predict) }
 
 // predicting holds the flags of predict.
 type predicting struct {
-	format, boxes string
-	crop          model.Crop
+	Format string     `help:"csv, jsonl or vtt (subtitles) (default csv)"`
+	Crop   model.Crop `arg:"WxH+X+Y" help:"part of the picture to look at (default: the one that the model was trained with)"`
+	boxing
 	segmenting
 	segmentOutputs
 }
 
 func (a *app) predict() *cobra.Command {
-	var p predicting
+	p := predicting{Format: "csv"}
 	command := &cobra.Command{
 		Use:   "predict RUN INPUT...",
 		Short: "Label clips, images or the rows of tables, or cut recordings into labelled segments",
@@ -45,25 +45,16 @@ func (a *app) predict() *cobra.Command {
 			return takes("RUN", "INPUT")(command, args[:min(len(args), 2)])
 		},
 		PreRunE: func(*cobra.Command, []string) error {
-			if formats[p.format] == nil {
-				return fmt.Errorf("format %q is not csv, jsonl or vtt", p.format)
+			if formats[p.Format] == nil {
+				return fmt.Errorf("format %q is not csv, jsonl or vtt", p.Format)
 			}
-			p.segments = p.segments || p.format == "vtt" || p.segmentOutputs != segmentOutputs{}
+			p.Segments = p.Segments || p.Format == "vtt" || p.segmentOutputs != segmentOutputs{}
 			return cmp.Or(p.checkNames(), p.check(a.monitor))
 		},
 		RunE: a.work(func(ctx context.Context, args []string) error { return a.runPrediction(ctx, args[0], args[1:], p) }),
 	}
-	f := command.Flags()
-	f.StringVar(&p.format, "format", "csv", "csv, jsonl or vtt (subtitles)")
-	otherCropFlag(f, &p.crop)
-	boxesFlag(f, &p.boxes)
-	p.segmenting.flags(f, "cut each recording into labelled segments")
-	p.segmentOutputs.flags(f)
+	declare(command.Flags(), &p)
 	return command
-}
-
-func otherCropFlag(f *pflag.FlagSet, crop *model.Crop) {
-	f.Var(crop, "crop", "part of the picture to look at, in pixels (default: the one that the model was trained with)")
 }
 
 func (a *app) runPrediction(ctx context.Context, run string, args []string, p predicting) error {
@@ -71,7 +62,7 @@ func (a *app) runPrediction(ctx context.Context, run string, args []string, p pr
 	if err != nil {
 		return err
 	}
-	write, total, failed := formats[p.format](a.out, p.segments), 0, 0
+	write, total, failed := formats[p.Format](a.out, p.Segments), 0, 0
 	emit := func(row answer) error {
 		if total++; row.Error != "" {
 			failed++
@@ -80,16 +71,16 @@ func (a *app) runPrediction(ctx context.Context, run string, args []string, p pr
 		return write(row)
 	}
 	switch {
-	case p.segments:
+	case p.Segments:
 		total, err = a.predictSegments(ctx, m, args, p, emit)
-	case m.Input() == model.Rows && p.crop != model.Crop{}:
+	case m.Input() == model.Rows && p.Crop != model.Crop{}:
 		err = errors.New("--crop is for clips and images, and the model is of a table")
 	case m.Input() == model.Rows:
 		err = a.predictTables(ctx, m, args, emit)
 	default:
 		err = a.predictFiles(ctx, m, args, p, emit)
 	}
-	if isClosedOutput(err) && cmp.Or(p.overlay, p.summary, p.scores) != "" {
+	if isClosedOutput(err) && cmp.Or(p.Overlay, p.Summary, p.Scores) != "" {
 		a.monitor.Warn("standard output was closed, so unfinished files were not kept; send the rows to a file")
 	}
 	if err == nil && failed > 0 {
@@ -108,13 +99,13 @@ func (a *app) inputs(m *model.Model, args []string, p predicting) ([]recording.F
 	if err != nil {
 		return nil, err
 	}
-	boxesOf, err := a.loadBoxes(p.boxes)
+	boxesOf, err := a.loadBoxes(p.Boxes)
 	if err != nil {
 		return nil, err
 	}
 	inputs := make([]recording.File, len(paths))
 	for i, path := range paths {
-		inputs[i] = m.Cropped(recording.File{Path: path, Boxes: boxesOf(path), Crop: p.crop.Rectangle()})
+		inputs[i] = m.Cropped(recording.File{Path: path, Boxes: boxesOf(path), Crop: p.Crop.Rectangle()})
 	}
 	return inputs, nil
 }
@@ -171,6 +162,11 @@ func (a *app) predictTable(ctx context.Context, m *model.Model, file string) ([]
 		}
 	}
 	return answers, err
+}
+
+// boxing is the flag of the commands that take boxes without labels.
+type boxing struct {
+	Boxes string `arg:"file" help:"CSV file of figure boxes, in place of the tracker"`
 }
 
 // loadBoxes returns the look-up of a clip's boxes in a file, which may be none.

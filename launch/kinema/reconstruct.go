@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"example.com/kinema/pipelines"
 )
@@ -15,7 +14,7 @@ func init() { register((*app).reconstruct) }
 
 func (a *app) reconstruct() *cobra.Command {
 	var r pipelines.ReconstructRequest
-	var asJSON bool
+	var as printing
 	command := &cobra.Command{
 		Use:   "reconstruct RUN CLIP --out FILE.mp4",
 		Short: "Rebuild a clip from fragments of the training clips",
@@ -35,7 +34,7 @@ func (a *app) reconstruct() *cobra.Command {
 			if err != nil {
 				return suggestData(err)
 			}
-			if asJSON {
+			if as.JSON {
 				return pipelines.WriteJSON(a.out, result)
 			}
 			_, err = fmt.Fprintf(a.out, "Rebuilt %d frames from %d fragments of %d clips\n\nRMS error in grey levels\n"+
@@ -44,19 +43,13 @@ func (a *app) reconstruct() *cobra.Command {
 			return err
 		}),
 	}
-	f := command.Flags()
-	f.StringVar(&r.Out, "out", "", "video `file` to write")
-	f.BoolVar(&r.Force, "force", false, "replace the file if it is there")
-	f.Float64Var(&r.Range.Start, "start", 0, "`seconds` into CLIP at which to start")
-	f.Float64Var(&r.Range.End, "end", 0, "`seconds` into CLIP at which to end (default: its end)")
-	f.BoolVar(&asJSON, "json", false, "print the figures as JSON")
-	footageFlags(f, &r.Footage)
+	declare(command.Flags(), &r, &as)
+	dataFlag(command, &r.Footage)
 	return command
 }
 
-func footageFlags(f *pflag.FlagSet, footage *pipelines.Footage) {
-	f.StringVar(&footage.Data.Location, "data", "", "`location` of the training clips, in place of those that RUN recorded")
-	dataFlags(f, &footage.Data)
+func dataFlag(command *cobra.Command, footage *pipelines.Footage) {
+	command.Flags().StringVar(&footage.Data.Location, "data", "", "`location` of the training clips, in place of those that RUN recorded")
 }
 
 // suggestData adds the way out to an error that the training clips cannot be found.

@@ -28,7 +28,7 @@ func (a *app) registry() *cobra.Command {
 }
 
 func (a *app) listVersions() *cobra.Command {
-	var asJSON bool
+	var as printing
 	command := &cobra.Command{
 		Use:     "list LOCATION",
 		Short:   "List the versions, and why each was promoted or rejected",
@@ -43,7 +43,7 @@ func (a *app) listVersions() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if asJSON {
+			if as.JSON {
 				return pipelines.WriteJSON(a.out, versions)
 			}
 			table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
@@ -61,7 +61,7 @@ func (a *app) listVersions() *cobra.Command {
 			return table.Flush()
 		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print the versions as JSON")
+	declare(command.Flags(), &as)
 	return command
 }
 
@@ -83,14 +83,16 @@ func (a *app) changeRegistry(change func(context.Context, *registry.Registry) er
 }
 
 func (a *app) rollBack() *cobra.Command {
-	var number int
+	var flags struct {
+		To int `flag:",positive" arg:"version" help:"the version, which may be a rejected one (default: the current one's parent)"`
+	}
 	command := &cobra.Command{
 		Use:     "rollback LOCATION",
 		Short:   "Make another version current",
 		Example: "  kinema registry rollback models/\n  kinema registry rollback models/ --to 12",
 		Args:    takes("LOCATION"),
 		RunE: a.changeRegistry(func(ctx context.Context, r *registry.Registry) error {
-			v, err := r.Find(ctx, number)
+			v, err := r.Find(ctx, flags.To)
 			if err != nil {
 				return err
 			}
@@ -104,31 +106,33 @@ func (a *app) rollBack() *cobra.Command {
 			return err
 		}),
 	}
-	command.Flags().Func("to", "`version`, which may be a rejected one (default: the current one's parent)", positive(&number))
+	declare(command.Flags(), &flags)
 	return command
 }
 
 func (a *app) prune() *cobra.Command {
-	var keep int
+	var flags struct {
+		Keep int `flag:",positive" arg:"N" help:"keep the N newest versions, the current one and its parent"`
+	}
 	command := &cobra.Command{
 		Use:     "prune LOCATION --keep N",
 		Short:   "Delete old versions",
 		Example: "  kinema registry prune models/ --keep 5",
 		Args:    takes("LOCATION"),
 		PreRunE: func(*cobra.Command, []string) error {
-			if keep == 0 {
+			if flags.Keep == 0 {
 				return errors.New("say how many versions to keep, with --keep")
 			}
 			return nil
 		},
 		RunE: a.changeRegistry(func(ctx context.Context, r *registry.Registry) error {
-			removed, err := r.Prune(ctx, keep)
+			removed, err := r.Prune(ctx, flags.Keep)
 			if err == nil {
 				_, err = fmt.Fprintf(a.out, "Versions deleted: %d\n", len(removed))
 			}
 			return err
 		}),
 	}
-	command.Flags().Func("keep", "keep the `N` newest versions, the current one and its parent", positive(&keep))
+	declare(command.Flags(), &flags)
 	return command
 }

@@ -16,8 +16,7 @@ func init() { register((*app).retrain) }
 var retrainExits = map[registry.Event]int{registry.Rejected: 3, pipelines.Busy: 4}
 
 func (a *app) retrain() *cobra.Command {
-	policy := pipelines.DefaultPolicy()
-	r, asJSON := pipelines.Retraining{Policy: &policy}, false
+	r, as := pipelines.Retraining{Policy: new(pipelines.DefaultPolicy())}, printing{}
 	command := &cobra.Command{
 		Use:   "retrain DATA --registry LOCATION",
 		Short: "Keep a registry's model up to date with its data",
@@ -27,13 +26,13 @@ func (a *app) retrain() *cobra.Command {
 		Args:    takes("DATA"),
 		PreRunE: func(*cobra.Command, []string) error { return r.Check() },
 		RunE: a.work(func(ctx context.Context, args []string) error {
-			r.Data.Location, r.Settings.Seed = args[0], a.seed
+			r.Data.Location = args[0]
 			result, err := pipelines.Retrain(ctx, r, a.execution)
 			if err != nil {
 				return err
 			}
 			a.exit = retrainExits[result.Status]
-			if asJSON {
+			if as.JSON {
 				return pipelines.WriteJSON(a.out, result)
 			}
 			status := string(result.Status)
@@ -44,14 +43,6 @@ func (a *app) retrain() *cobra.Command {
 			return err
 		}),
 	}
-	f := command.Flags()
-	f.StringVar(&r.Registry, "registry", "", "`location` of the versions; the first run makes it")
-	f.BoolVar(&asJSON, "json", false, "print the outcome as JSON")
-	f.BoolVar(&r.Refit, "refit", false, "train from nothing, even if nothing has changed")
-	f.Float64Var(&policy.HoldOut, "hold-out", policy.HoldOut, "`share` of new groups that are never trained on")
-	f.Float64Var(&policy.Tolerance, "tolerance", policy.Tolerance, "`accuracy` that a new version may lose and still be promoted")
-	f.Float64Var(&policy.MaxFall, "max-fall", policy.MaxFall, "`share` of the usable rows that may go before the run fails")
-	f.DurationVar(&policy.Settle, "settle", policy.Settle, "`time` for which a file must stay as it is to count as fully copied")
-	trainingFlags(f, &r.Data, &r.Settings)
+	declare(command.Flags(), &r, &as)
 	return command
 }

@@ -13,8 +13,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spf13/pflag"
-
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/recording"
 	"example.com/kinema/internal/files"
@@ -23,18 +21,16 @@ import (
 )
 
 // segmentOutputs are the files that predict writes beside its rows.
-type segmentOutputs struct{ overlay, clips, summary, scores string }
-
-func (o *segmentOutputs) flags(f *pflag.FlagSet) {
-	f.StringVar(&o.overlay, "overlay", "", "video `file` to write, with the label, the figure and its parts drawn in")
-	f.StringVar(&o.clips, "clips", "", "`folder` in which to save each segment but the background as a clip")
-	f.StringVar(&o.summary, "summary", "", "CSV `file` to write, with each class's count, total time and first onset")
-	f.StringVar(&o.scores, "scores", "", "CSV `file` to write, with every class's score at each moment")
+type segmentOutputs struct {
+	Overlay string `arg:"file" help:"video file to write, with the label, the figure and its parts drawn in"`
+	Clips   string `arg:"folder" help:"folder in which to save each segment but the background as a clip"`
+	Summary string `arg:"file" help:"CSV file to write, with each class's count, total time and first onset"`
+	Scores  string `arg:"file" help:"CSV file to write, with every class's score at each moment"`
 }
 
 // checkNames refuses a table's name that promises a workbook, which a spreadsheet would then fail to open.
 func (o segmentOutputs) checkNames() error {
-	for _, location := range []string{o.summary, o.scores} {
+	for _, location := range []string{o.Summary, o.Scores} {
 		if slices.Contains([]string{".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".numbers"}, strings.ToLower(path.Ext(location))) {
 			return fmt.Errorf("%s: --summary and --scores write CSV, which any spreadsheet opens; end the name in .csv", location)
 		}
@@ -45,7 +41,7 @@ func (o segmentOutputs) checkNames() error {
 // open refuses to replace a file, and calls work with the tables that are wanted. They appear once it has succeeded.
 func (o segmentOutputs) open(ctx context.Context, outcomes []string, work func(summary, scores *csv.Writer) error) error {
 	var named []string
-	for _, location := range []string{o.overlay, o.summary, o.scores} {
+	for _, location := range []string{o.Overlay, o.Summary, o.Scores} {
 		if location == "" {
 			continue
 		}
@@ -59,8 +55,8 @@ func (o segmentOutputs) open(ctx context.Context, outcomes []string, work func(s
 		}
 		named = append(named, whole)
 	}
-	if o.clips != "" {
-		if err := files.MakeFolder(ctx, o.clips); err != nil {
+	if o.Clips != "" {
+		if err := files.MakeFolder(ctx, o.Clips); err != nil {
 			return err
 		}
 	}
@@ -68,8 +64,8 @@ func (o segmentOutputs) open(ctx context.Context, outcomes []string, work func(s
 	for _, outcome := range outcomes {
 		columns = append(columns, "score_"+outcome)
 	}
-	return writeTable(ctx, o.summary, []string{"path", "label", "count", "seconds", "first_onset", "error"}, func(summary *csv.Writer) error {
-		return writeTable(ctx, o.scores, columns, func(scores *csv.Writer) error { return work(summary, scores) })
+	return writeTable(ctx, o.Summary, []string{"path", "label", "count", "seconds", "first_onset", "error"}, func(summary *csv.Writer) error {
+		return writeTable(ctx, o.Scores, columns, func(scores *csv.Writer) error { return work(summary, scores) })
 	})
 }
 
@@ -142,13 +138,13 @@ func (t totals) rows(path string, labels []string, fault string) (rows [][]strin
 
 // cut saves a segment as a clip, if clips are wanted, under a name that no file has.
 func (o segmentOutputs) cut(ctx context.Context, f recording.File, s model.Segment) error {
-	if o.clips == "" || s.Label == dataset.Background {
+	if o.Clips == "" || s.Label == dataset.Background {
 		return nil
 	}
 	source := files.Base(f.Path)
 	name := fmt.Sprintf("%s_%09.3f_%s", safeName(strings.TrimSuffix(source, path.Ext(source))), s.Start, safeName(s.Label))
 	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("_", n) {
-		location := files.Join(o.clips, name+suffix+".mp4")
+		location := files.Join(o.Clips, name+suffix+".mp4")
 		if taken, err := exists(ctx, location); err != nil {
 			return err
 		} else if !taken {

@@ -8,13 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"strconv"
-
-	"github.com/spf13/pflag"
 
 	"example.com/kinema/features/recording"
 	"example.com/kinema/features/video"
 	"example.com/kinema/internal/parallel"
+	"example.com/kinema/internal/setting"
 	"example.com/kinema/model"
 	"example.com/kinema/model/footage"
 )
@@ -24,26 +22,16 @@ const streamingBallast = 32 << 20
 
 // segmenting holds the flags that predict and evaluate share.
 type segmenting struct {
-	segments bool
-	options  model.SegmentOptions
-}
-
-func (s *segmenting) flags(f *pflag.FlagSet, usage string) {
-	o, number := &s.options, func(text string) (float64, error) { return strconv.ParseFloat(text, 64) }
-	f.BoolVar(&s.segments, "segments", false, usage)
-	f.Func("smooth", fmt.Sprintf("`seconds` of certainty that a change of label costs (default %v)", model.DefaultSmooth), optional(&o.Smooth, number))
-	f.Func("min-duration", fmt.Sprintf("`seconds` that a segment lasts at least (default %v)", model.DefaultMinDuration), optional(&o.MinDuration, number))
-	f.Func("unsure", fmt.Sprintf("`score` under which a segment is labelled unsure; 0 for never (default %v)", model.DefaultUnsure), optional(&o.Unsure, number))
-	f.Func("window", fmt.Sprintf("`seconds` that svm and pska classify round each moment (default %v)", model.DefaultWindow), positive(&o.Window))
-	f.BoolVar(&o.KeepStill, "keep-still", false, "classify times in which nothing moves as any others, not as background or a still class")
+	Segments bool `help:"cut each recording into labelled segments"`
+	model.SegmentOptions
 }
 
 // check only warns of options that do not apply, since they may come from a config file that serves every call.
 func (s *segmenting) check(m *monitor) error {
-	if !s.segments && s.options != (model.SegmentOptions{}) {
-		m.Warn("--smooth, --min-duration, --unsure, --window and --keep-still have no effect without --segments")
+	if !s.Segments && s.SegmentOptions != (model.SegmentOptions{}) {
+		m.Warn("the flags " + setting.Names(s.SegmentOptions) + " have no effect without --segments")
 	}
-	return s.options.Check()
+	return s.Check()
 }
 
 // A finding is one of a recording's segments or, last of all, its totals and any fault.
@@ -56,14 +44,14 @@ type finding struct {
 
 // predictSegments returns the number of inputs.
 func (a *app) predictSegments(ctx context.Context, m *model.Model, args []string, p predicting, emit func(answer) error) (int, error) {
-	if err := m.CanSegment(p.options); err != nil {
+	if err := m.CanSegment(p.SegmentOptions); err != nil {
 		return 0, err
 	}
 	inputs, err := a.inputs(m, args, p)
 	if err != nil {
 		return 0, err
 	}
-	if len(inputs) > 1 && (p.overlay != "" || p.format == "vtt") {
+	if len(inputs) > 1 && (p.Overlay != "" || p.Format == "vtt") {
 		return 0, fmt.Errorf("--overlay and --format vtt take one recording, not %d", len(inputs))
 	}
 	ballast = make([]byte, min(len(ballast), streamingBallast))
@@ -117,12 +105,12 @@ func (p predicting) deliver(ctx context.Context, m *model.Model, f finding, summ
 // findings cuts one recording into segments, and meanwhile writes its scores and its overlay if they are wanted.
 func (p predicting) findings(ctx context.Context, m *model.Model, file recording.File, scores *csv.Writer) iter.Seq2[finding, error] {
 	return func(yield func(finding, error) bool) {
-		moments := m.Moments(ctx, file, p.options)
+		moments := m.Moments(ctx, file, p.SegmentOptions)
 		if scores != nil {
 			moments = scored(moments, file.Path, scores)
 		}
-		if p.overlay != "" {
-			moments = overlaid(ctx, moments, p.overlay, m, file)
+		if p.Overlay != "" {
+			moments = overlaid(ctx, moments, p.Overlay, m, file)
 		}
 		last := finding{file: file, totals: totals{}}
 		for s, err := range model.Join(moments) {

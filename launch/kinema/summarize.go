@@ -44,13 +44,8 @@ func (a *app) summarise() *cobra.Command {
 			return printSummary(a.out, summary, r.Out)
 		}),
 	}
-	f := command.Flags()
-	f.StringArrayVar(&r.Classes, "class", nil, "`name` of the class; repeat it to pool several")
-	f.Func("clusters", fmt.Sprintf("`number` of groups (default %d)", pipelines.DefaultClusters), positive(&r.Clusters))
-	f.BoolVar(&r.Plain, "plain", false, "use the plain kernel, in which labels play no part")
-	f.StringVar(&r.Out, "out", "", "`folder` to write to")
-	f.BoolVar(&r.Force, "force", false, "replace a summary that is in the folder")
-	footageFlags(f, &r.Footage)
+	declare(command.Flags(), &r)
+	dataFlag(command, &r.Footage)
 	return command
 }
 

@@ -10,39 +10,37 @@ import (
 	"strings"
 
 	"example.com/kinema/internal/files"
+	"example.com/kinema/internal/setting"
 )
 
 // Cluster holds the settings of [Flink] and [Dataflow], each of which ignores the other's. None of them is a secret.
 // The zero value suits a Flink job server on this machine.
 type Cluster struct {
-	// Workers is Flink's parallelism or Dataflow's number of machines. Zero means [DefaultWorkers].
-	Workers int
-	// Endpoint is the host and port of Beam's Flink job server, by default [DefaultJobServer].
-	// For Dataflow it is a URL that replaces Google's, and one that begins with http:// is sent no credentials.
-	Endpoint string
-	// Image is the workers' container image. Dataflow and [Docker] need one.
-	Image string
-	// WorkerBinary is the program that workers run. Empty means this one. With [Process] it is
-	// a path on the TaskManagers, and otherwise a local file that is sent with the job.
-	WorkerBinary string
+	Workers int `arg:"N" help:"Flink's parallelism, or Dataflow's number of machines"`
+	// For Dataflow, an Endpoint that begins with http:// is sent no credentials.
+	Endpoint string `arg:"address" help:"host and port of Beam's Flink job server, or a URL in place of Dataflow's own"`
+	// Dataflow and [Docker] need an Image.
+	Image string `flag:"worker-image" arg:"image" help:"container image with Beam's boot program and ffmpeg"`
+	// With [Process], WorkerBinary is a path on the TaskManagers. Otherwise it is a local file that is sent with the job.
+	WorkerBinary string `arg:"path" help:"the program that workers run (default: this one)"`
 
-	// Environment is how Flink starts a worker. Empty means [Process].
-	Environment Environment
-	// WorkerPool is the address of the pool for [External], as a TaskManager sees it. Empty means [DefaultWorkerPool].
-	WorkerPool string
-	// SharedDisk says that Flink's workers find this machine's files under the same paths.
-	SharedDisk bool
+	Environment Environment `help:"flink: how a TaskManager gets a worker"`
+	WorkerPool  string      `arg:"address" help:"flink: the external environment's pool, as a TaskManager sees it"`
+	SharedDisk  bool        `help:"flink: workers see this machine's files under the same paths"`
 
-	// Project and Region say where Dataflow runs. Both are required.
-	Project, Region string
-	// Staging is a gs:// folder for Dataflow's files. Empty means one inside the cache.
-	Staging string
-	// MachineType is empty for [DefaultMachineType].
-	MachineType string
-	// ServiceAccount and Subnetwork are the workers'. Empty means the project's default.
-	ServiceAccount, Subnetwork string
-	// PrivateIPs gives the workers no public address.
-	PrivateIPs bool
+	Project        string `arg:"id" help:"dataflow: the Google Cloud project, which is required"`
+	Region         string `arg:"region" help:"dataflow: the region, such as europe-west1, which is required"`
+	Staging        string `arg:"folder" help:"dataflow: gs:// folder for the worker binary (default: inside the cache)"`
+	MachineType    string `arg:"type" help:"dataflow: the workers' machine type"`
+	ServiceAccount string `arg:"email" help:"dataflow: the workers' account (default: the project's)"`
+	Subnetwork     string `arg:"path" help:"dataflow: the workers' subnetwork, as regions/REGION/subnetworks/NAME"`
+	PrivateIPs     bool   `flag:"private-ips" help:"dataflow: give the workers no public address"`
+}
+
+func init() {
+	setting.Choices(&Names)
+	setting.Choices(&Environments)
+	setting.Defaults(Cluster{Workers: DefaultWorkers, Endpoint: DefaultJobServer, Environment: Process, WorkerPool: DefaultWorkerPool, MachineType: DefaultMachineType})
 }
 
 // The defaults of a [Cluster].
@@ -93,13 +91,10 @@ func (c Cluster) checkFlink() error {
 	if _, _, err := net.SplitHostPort(cmp.Or(c.Endpoint, DefaultJobServer)); err != nil {
 		return fmt.Errorf("the endpoint %q is not a host and port, such as %s", c.Endpoint, DefaultJobServer)
 	}
-	switch {
-	case c.Environment != "" && !slices.Contains(Environments, c.Environment):
-		return fmt.Errorf("environment %q is not one of %v", c.Environment, Environments)
-	case c.Environment == Docker && c.Image == "":
+	if c.Environment == Docker && c.Image == "" {
 		return errors.New("the docker environment needs a worker image")
 	}
-	return nil
+	return setting.Check(c)
 }
 
 func (c Cluster) checkDataflow() error {

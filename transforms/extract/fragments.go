@@ -16,7 +16,7 @@ import (
 
 // Fragments extracts the frames from which package fragment makes a clip's fragments. A clip too short for one is bad.
 func Fragments(s beam.Scope, o stage.Options, files beam.PCollection) beam.PCollection {
-	return job{Fragments: true}.apply(s.Scope("extract.Fragments"), o, files)
+	return apply(s.Scope("extract.Fragments"), o, fragments{}, files)
 }
 
 // LoadFragments returns the frames that a key from [Fragments] names.
@@ -39,12 +39,16 @@ func LoadFragments(ctx context.Context, cache, key string) (frames []fragment.Fr
 // described is false for a frame with no other to measure its motion against.
 func described(f fragment.Frame) bool { return f.Descriptor != nil }
 
-func (j job) fragments(ctx context.Context) recipe {
+type fragments struct{}
+
+func init() { register(fragments{}) }
+
+func (fragments) recipe(ctx context.Context, cache string) (recipe, error) {
 	return framewise[fragment.Frame]{
 		name: func(f File) store.Key {
 			return store.KeyOf("fragments", f.Boxes, figure.Version, efros.Version, fragment.Version)
 		},
 		cut:   recording.Chunk.Fragments,
 		needs: fragment.Length, useful: described, fault: fmt.Errorf("it has fewer than the %d frames of a fragment", fragment.Length),
-	}.recipe(ctx, j.Cache)
+	}.recipe(ctx, cache), nil
 }

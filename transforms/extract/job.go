@@ -9,6 +9,8 @@ import (
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
+	"encoding/gob"
+
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/recording"
 	"example.com/kinema/features/video"
@@ -22,16 +24,21 @@ func init() {
 	beam.RegisterType(reflect.TypeFor[planFn]())
 }
 
-// A job says what to extract: a sample, an encoding, fragments, stillness, or else motion.
-type job struct {
-	Cache     string
-	Sampling  *Sampling
-	Encoding  store.Key
-	Fragments bool
-	Stillness bool
+// An extraction is one kind of feature with its settings, which are its exported fields.
+type extraction interface {
+	recipe(ctx context.Context, cache string) (recipe, error)
 }
 
-// A recipe is one kind of extraction.
+// register lets workers run extractions of this type. Call it from init.
+func register(e extraction) { gob.Register(e) }
+
+// A job is an extraction on its way to the workers.
+type job struct {
+	Cache string
+	Coded []byte
+}
+
+// A recipe is how an extraction is done.
 type recipe struct {
 	// name returns a key for the settings that the features depend on.
 	name func(File) store.Key
@@ -42,22 +49,20 @@ type recipe struct {
 }
 
 func (j job) recipe(ctx context.Context) (recipe, error) {
-	switch {
-	case j.Sampling != nil:
-		return j.sampling(ctx), nil
-	case j.Encoding != "":
-		return j.encoding(ctx)
-	case j.Fragments:
-		return j.fragments(ctx), nil
-	case j.Stillness:
-		return j.stillness(ctx), nil
+	e, err := stage.Decode[struct{ E extraction }](j.Coded)
+	if err != nil {
+		return recipe{}, err
 	}
-	return j.motion(ctx), nil
+	return e.E.recipe(ctx, j.Cache)
 }
 
-// apply builds the three stages. The first finishes short clips and plans long recordings.
-func (j job) apply(s beam.Scope, o stage.Options, files beam.PCollection) beam.PCollection {
-	j.Cache = o.Cache
+// apply builds an extraction's three stages. The first finishes short clips and plans long recordings.
+func apply(s beam.Scope, o stage.Options, e extraction, files beam.PCollection) beam.PCollection {
+	coded, err := stage.Encode(struct{ E extraction }{e})
+	if err != nil {
+		panic(err) // as Beam does for a graph that cannot be built
+	}
+	j := job{o.Cache, coded}
 	tasks := beam.ParDo(s, &planFn{j}, stage.Shards(s, o, files))
 	tasks = beam.ParDo(s, &chunkFn{j}, stage.Shards(s, o, tasks))
 	return beam.ParDo(s, &joinFn{j}, stage.Shards(s, o, tasks))

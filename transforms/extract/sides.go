@@ -3,18 +3,16 @@ package extract
 import (
 	"context"
 	"errors"
+	"reflect"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-	"github.com/apache/beam/sdks/v2/go/pkg/beam/register"
 
 	"example.com/kinema/features/video"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/transforms/stage"
 )
 
-func init() {
-	register.DoFn4x1[context.Context, int, func(*File) bool, func(Features), error](&sidesFn{})
-}
+func init() { beam.RegisterType(reflect.TypeFor[sidesFn]()) }
 
 // Sides decodes only each file's first frame. A clip's features are an int: the pixels
 // on the short side of its picture as it is shown and cropped.

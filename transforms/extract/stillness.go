@@ -15,17 +15,21 @@ import (
 
 // Stillness decodes the first seconds of each clip. Its features are a float64: the share of that time in which nothing moves.
 func Stillness(s beam.Scope, o stage.Options, files beam.PCollection) beam.PCollection {
-	return job{Stillness: true}.apply(s.Scope("extract.Stillness"), o, files)
+	return apply(s.Scope("extract.Stillness"), o, stillness{}, files)
 }
 
-func (j job) stillness(ctx context.Context) recipe {
+type stillness struct{}
+
+func init() { register(stillness{}) }
+
+func (stillness) recipe(ctx context.Context, cache string) (recipe, error) {
 	d := model.NewDescriptors(model.Clips, model.Settings{})
 	return recipe{
 		name: func(File) store.Key { return store.KeyOf("stillness", d, figure.Version) },
 		cut: func(c recording.Chunk, ranges []dataset.Range, cuttings []cutting) error {
 			return c.Stillness(ctx, d.Features(), ranges, func(i int, share float64, fault error) error {
-				return settle(ctx, j.Cache, cuttings[i], share, fault)
+				return settle(ctx, cache, cuttings[i], share, fault)
 			})
 		},
-	}
+	}, nil
 }

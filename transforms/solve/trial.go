@@ -1,9 +1,7 @@
 package solve
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"example.com/kinema/internal/parallel"
@@ -21,8 +19,8 @@ func init() { Register(&Trial{}) }
 // rowCacheBytes bounds the kernel rows that one solver keeps.
 const rowCacheBytes = 256 << 20
 
-// Trial is the [Problem] of training kernel machines, one against all. A plain SVM needs no
-// rounds. With Adaptation or Lambda it is a [pska.Learner], whose search is its proposals.
+// Trial is the [Problem] of training kernel machines, one against all. A plain SVM needs no rounds, and
+// nor does a registered classifier. An adaptation is a [pska.Learner], whose search is its proposals.
 type Trial struct {
 	// Sums have their blocks in the cache.
 	Sums kernels.Matrix
@@ -32,17 +30,12 @@ type Trial struct {
 	// Held lists, in order, the rows that are classified and not trained on.
 	Held []int
 
-	Gamma float64
+	// Settings give γ, the balance and any adaptation that learns from labels, or else a method from [model.RegisterClassifier].
+	Settings model.Settings
 	// Costs are tried in turn, each starting from the last one's solution. An adaptation has only one.
 	Costs []float64
-	// Balance gives every class the same total cost.
-	Balance bool
-	// Adaptation is one that learns from labels. Empty means none, or margin if Lambda is set.
-	Adaptation model.Adaptation
-	// These are as in [pska.Options].
-	Lambda, Sparsity float64
-	Shared           bool
-	Bands            []int
+	// Bands is as in [pska.Options].
+	Bands []int
 	// From is the key of [svm.Machines] for the same rows that a plain SVM starts from, or is empty.
 	From string
 }
@@ -55,15 +48,25 @@ type Outcome struct {
 	// Machines is a plain SVM at the last cost, if no row was held. Adapting is an adaptation's state.
 	Machines *svm.Machines
 	Adapting pska.Learner
+	// Fitted is as Machines, for a registered classifier.
+	Fitted model.Classifier
 }
 
 // Version implements [Problem].
-func (*Trial) Version() int { return svm.Version<<16 | pska.Version }
+func (t *Trial) Version() int {
+	if l, added := t.Settings.Method.Learner(); added {
+		return l.Version
+	}
+	return svm.Version<<16 | pska.Version
+}
 
 // Progress implements [Problem].
 func (*Trial) Progress(o *Outcome) Progress { return o.Progress }
 
-func (t *Trial) adapts() bool { return t.Adaptation != "" || t.Lambda > 0 }
+func (t *Trial) adapts() bool {
+	_, learns := t.Settings.Adaptation.Learned()
+	return learns
+}
 
 // training returns the rows that are not held.
 func (t *Trial) training() (rows []int) {
@@ -76,7 +79,7 @@ func (t *Trial) training() (rows []int) {
 }
 
 func (t *Trial) weights(classes []int) []float64 {
-	if !t.Balance {
+	if !t.Settings.Balance {
 		return nil
 	}
 	weights := make([]float64, t.Count)
@@ -94,11 +97,14 @@ func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
 	if t.adapts() {
 		return t.startAdapting(ctx, cache)
 	}
+	if l, added := t.Settings.Method.Learner(); added {
+		return t.fit(ctx, cache, l)
+	}
 	sums, err := t.Sums.Source(ctx, cache)
 	if err != nil {
 		return nil, err
 	}
-	rows, values := t.training(), kernel.Values(sums, t.Sums.Distance, t.Gamma)
+	rows, values := t.training(), kernel.Values(sums, t.Sums.Distance, t.Settings.Gamma)
 	toHeld := matrix.New(len(t.Held), len(rows))
 	if len(t.Held) > 0 {
 		values.Fill(toHeld, t.Held, rows)
@@ -146,13 +152,11 @@ func (t *Trial) startAdapting(ctx context.Context, cache string) (*Outcome, erro
 	if err != nil {
 		return nil, err
 	}
-	method, known := cmp.Or(t.Adaptation, model.Margin).Learned()
-	if !known {
-		return nil, fmt.Errorf("%q is not an adaptation that learns from labels", t.Adaptation)
-	}
+	s := t.Settings
+	method, _ := s.Adaptation.Learned()
 	state, err := method.Start(ctx, p, pska.Options{
-		Distance: t.Sums.Distance, Gamma: t.Gamma, Cost: t.Costs[0], Weights: t.weights(p.Classes),
-		Lambda: t.Lambda, Sparsity: t.Sparsity, Shared: t.Shared, Bands: t.Bands,
+		Distance: t.Sums.Distance, Gamma: s.Gamma, Cost: t.Costs[0], Weights: t.weights(p.Classes),
+		Lambda: s.Lambda, Sparsity: s.Sparsity, Shared: s.Shared, Bands: t.Bands,
 	})
 	if err != nil {
 		return nil, err
@@ -199,7 +203,10 @@ func (t *Trial) Step(ctx context.Context, cache string, o *Outcome, proposals []
 }
 
 // Classifier returns the result of a trial that held no rows. If the sums have reliabilities, neighbours is where they came from.
-func (t *Trial) Classifier(ctx context.Context, cache string, o *Outcome, neighbours *pska.Neighbours) (*pska.Classifier, error) {
+func (t *Trial) Classifier(ctx context.Context, cache string, o *Outcome, neighbours *pska.Neighbours) (model.Classifier, error) {
+	if o.Fitted != nil {
+		return o.Fitted, nil
+	}
 	if o.Adapting != nil {
 		p, _, err := t.adaptation(ctx, cache)
 		if err != nil {
@@ -212,7 +219,7 @@ func (t *Trial) Classifier(ctx context.Context, cache string, o *Outcome, neighb
 		return nil, err
 	}
 	if neighbours != nil {
-		return neighbours.Classifier(t.Gamma, x, o.Machines), nil
+		return neighbours.Classifier(t.Settings.Gamma, x, o.Machines), nil
 	}
-	return pska.Plain(t.Sums.Distance, t.Gamma, x, o.Machines), nil
+	return pska.Plain(t.Sums.Distance, t.Settings.Gamma, x, o.Machines), nil
 }

@@ -20,7 +20,7 @@ func (e *Encoding) Vector(ctx context.Context, path string) ([]float32, error) {
 	return recording.File{Path: path}.Vector(ctx, e.Descriptors.Features(), e.Vocabulary)
 }
 
-func (v *Vectors) predictFile(ctx context.Context, f recording.File) (Prediction, error) {
+func (v *Vectors) predict(ctx context.Context, f recording.File) (Prediction, error) {
 	vector, err := f.Vector(ctx, v.Encoding.Descriptors.Features(), v.Encoding.Vocabulary)
 	if err != nil {
 		return Prediction{}, err

@@ -3,7 +3,6 @@ package model
 import (
 	"archive/zip"
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -86,7 +85,7 @@ func Load(location string) (*Model, error) {
 	ctx := files.Background
 	info, err := files.Stat(ctx, location)
 	if info.Folder {
-		if location, err = fileIn(ctx, location); err != nil {
+		if location, err = registry.Locate(ctx, location, FileName); err != nil {
 			return nil, err
 		}
 	}
@@ -103,19 +102,6 @@ func Load(location string) (*Model, error) {
 		return nil, fmt.Errorf("%s: %w", location, files.Cause(err))
 	}
 	return m, nil
-}
-
-// fileIn returns where the model of a run or registry is, or would be.
-func fileIn(ctx context.Context, folder string) (string, error) {
-	own := files.Join(folder, FileName)
-	if _, err := files.Stat(ctx, own); !errors.Is(err, fs.ErrNotExist) {
-		return own, err
-	}
-	r, err := registry.Open(ctx, folder)
-	if err != nil || r.Current.Number == 0 {
-		return own, err
-	}
-	return files.Join(r.Folder(r.Current), FileName), nil
 }
 
 func readFile(file files.File) (*Model, error) {

@@ -7,6 +7,7 @@ import (
 
 	"example.com/kinema/features/efros"
 	"example.com/kinema/features/figure"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/mmhcrf"
@@ -108,6 +109,12 @@ func (f *Frames) Start(ctx context.Context, examples []mmhcrf.Example, classes i
 	}
 	// Dividing by the images in an example lets one value of C suit every context.
 	return mmhcrf.Start(first, mmhcrf.Options{Cost: s.ForParts().Cost / float64(f.View.images()), Seed: s.Seed})
+}
+
+func (*Frames) input() Input { return Clips }
+
+func (f *Frames) predict(ctx context.Context, file recording.File) (Prediction, error) {
+	return f.Classify(file.Motion(ctx))
 }
 
 // Classify labels each frame of a clip's motion, and takes the vote.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 
 	"example.com/kinema/features/plane"
@@ -59,16 +60,25 @@ func (p Prediction) Frames() int {
 	return frames
 }
 
-// Input returns what the model classifies.
-func (m *Model) Input() Input {
-	switch {
-	case m.Frames != nil:
-		return Clips
-	case m.Vectors.Encoding != nil:
-		return m.Vectors.Encoding.Descriptors.Input()
-	}
-	return Rows
+// A family is all that differs between [Frames] and [Vectors] in prediction.
+type family interface {
+	input() Input
+	// predict classifies a whole file, and moments scores each moment of one.
+	predict(ctx context.Context, f recording.File) (Prediction, error)
+	moments(ctx context.Context, m *Model, f recording.File, o SegmentOptions) iter.Seq2[scored, error]
+	// check is as [Model.check].
+	check(classes int) error
 }
+
+func (m *Model) family() family {
+	if m.Frames != nil {
+		return m.Frames
+	}
+	return m.Vectors
+}
+
+// Input returns what the model classifies.
+func (m *Model) Input() Input { return m.family().input() }
 
 // Predict classifies a video file, a folder of frames or an image. For the part family, boxes may say where
 // the figure is, by frame index. A fault of the file, [ErrNoFigure] included, is a *[video.Error].
@@ -83,10 +93,7 @@ func (m *Model) PredictFile(ctx context.Context, f recording.File) (Prediction, 
 	if err := m.Input().Accepts(f.Path); err != nil {
 		return Prediction{}, &video.Error{Path: f.Path, Err: err}
 	}
-	if m.Vectors != nil {
-		return m.Vectors.predictFile(ctx, f)
-	}
-	p, err := m.Frames.Classify(f.Motion(ctx))
+	p, err := m.family().predict(ctx, f)
 	if errors.Is(err, ErrNoFigure) {
 		if still, ok := m.WithoutFigure(); ok {
 			return still, nil
@@ -134,8 +141,6 @@ func (m *Model) check() error {
 		return errors.New("a still class is not among its classes")
 	case (m.Frames == nil) == (m.Vectors == nil):
 		return errors.New("it must have frames or vectors")
-	case m.Frames != nil:
-		return m.Frames.check(len(m.Classes))
 	}
-	return m.Vectors.check(len(m.Classes))
+	return m.family().check(len(m.Classes))
 }

@@ -54,13 +54,10 @@ func (m *Model) Moments(ctx context.Context, f recording.File, o SegmentOptions)
 			yield(Moment{}, &video.Error{Path: f.Path, Err: err})
 			return
 		}
-		o, score := o.filled(), m.scoreWindows
-		if m.Frames != nil {
-			score = m.scoreFrames
-		}
+		o := o.filled()
 		f.Salvage = true
 		var failure error
-		for moment := range m.smooth(timed(recording.Withhold(score(ctx, m.Cropped(f), o), &failure)), o) {
+		for moment := range m.smooth(timed(recording.Withhold(m.family().moments(ctx, m, m.Cropped(f), o), &failure)), o) {
 			// After any other failure the last labels would be decided on too little.
 			if failure != nil && !isFault(failure) {
 				break
@@ -95,15 +92,15 @@ func (m *Model) shares(classes []float32) []float32 {
 	return scores
 }
 
-func (m *Model) scoreFrames(ctx context.Context, f recording.File, o SegmentOptions) iter.Seq2[scored, error] {
+func (f *Frames) moments(ctx context.Context, m *Model, file recording.File, o SegmentOptions) iter.Seq2[scored, error] {
 	calibration := svm.Calibration{Temperature: marginTemperature}
-	if m.Frames.Marginal {
+	if f.Marginal {
 		calibration.Temperature = 1 // the scores are logarithms of probabilities already
 	}
 	still, _ := m.WithoutFigure()
 	return func(yield func(scored, error) bool) {
 		var failure error
-		for e := range m.Frames.Explain(recording.Withhold(f.MotionInShots(ctx, o.KeepStill), &failure)) { //nolint:errcheck // it is withheld
+		for e := range f.Explain(recording.Withhold(file.MotionInShots(ctx, o.KeepStill), &failure)) { //nolint:errcheck // it is withheld
 			scores := m.shares(e.Scores)
 			if e.Found {
 				calibration.Probabilities(scores, e.Scores)
@@ -120,13 +117,13 @@ func (m *Model) scoreFrames(ctx context.Context, f recording.File, o SegmentOpti
 	}
 }
 
-func (m *Model) scoreWindows(ctx context.Context, f recording.File, o SegmentOptions) iter.Seq2[scored, error] {
-	e := m.Vectors.Encoding
+func (v *Vectors) moments(ctx context.Context, m *Model, f recording.File, o SegmentOptions) iter.Seq2[scored, error] {
+	e := v.Encoding
 	return recording.Windows(ctx, f, e.Descriptors.Features(), e.Vocabulary, o.Window, func(w recording.Window) (scored, error) {
 		var p Prediction
 		still := w.Still && !o.KeepStill
 		if !still || len(m.Still) > 0 {
-			predictions, err := m.Vectors.Classify(ctx, [][]float32{w.Vector})
+			predictions, err := v.Classify(ctx, [][]float32{w.Vector})
 			if err != nil {
 				return scored{}, err
 			}

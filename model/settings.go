@@ -62,7 +62,7 @@ type Settings struct {
 	Mirror *bool `json:"mirror,omitempty" help:"treat an action and its mirror image alike; --mirror=false tells left from right"`
 	// Crop is used in prediction too, unless that is given another.
 	Crop Crop   `json:"crop,omitzero" arg:"WxH+X+Y" help:"look only at this part of the picture, such as one arena"`
-	Seed uint64 `json:"seed" arg:"N" help:"seed of every random choice"`
+	Seed uint64 `json:"seed" arg:"N" help:"N, the seed of every random choice"`
 
 	PartSettings
 	KernelSettings
@@ -83,10 +83,10 @@ type KernelSettings struct {
 	Balance  bool        `json:"balance,omitempty" help:"pska, svm: give every class the same total cost, however few its rows"`
 
 	Distance   kernel.Distance `json:"distance,omitempty" help:"pska, svm: the kernel's distance, by default cross-validated"`
-	Gamma      float64         `json:"gamma,omitempty" flag:",positive" arg:"γ" help:"pska, svm: the kernel's γ (default: cross-validated)"`
+	Gamma      float64         `json:"gamma,omitempty" flag:",positive" arg:"G" help:"pska, svm: the kernel's γ (default: cross-validated)"`
 	Adaptation Adaptation      `json:"adaptation,omitempty" help:"pska: how reliabilities are found, by default cross-validated among the first three"`
 	// Lambda is in the units of package pska.
-	Lambda   float64 `json:"lambda,omitempty" flag:",positive" arg:"λ" help:"margin, suppression, localised: the relative price of distrust (default: cross-validated)"`
+	Lambda   float64 `json:"lambda,omitempty" flag:",positive" arg:"L" help:"margin, suppression, localised: λ, the relative price of distrust (default: cross-validated)"`
 	Sparsity float64 `json:"sparsity,omitempty" flag:",positive" arg:"share" help:"selection: the share of columns to remove (default: cross-validated); margin, suppression: the most of a row to distrust (default 256 values)"`
 	Bands    int     `json:"bands,omitempty" flag:",positive" arg:"N" help:"localised: cut the columns into N even bands, each with a kernel (default: the encoding's parts, or 8)"`
 	Shared   bool    `json:"shared,omitempty" help:"margin, suppression: one set of reliabilities for all classes, where the paper has one for each"`

@@ -37,9 +37,12 @@ type Vectors struct {
 // UnmarshalJSON gives the classifier the type that Kind names.
 func (v *Vectors) UnmarshalJSON(data []byte) error {
 	type fields Vectors
-	var named struct{ Kind Method }
-	if err := json.Unmarshal(data, &named); err != nil {
-		return err
+	var named struct {
+		Kind       Method
+		Classifier *struct{}
+	}
+	if err := json.Unmarshal(data, &named); err != nil || named.Classifier == nil {
+		return cmp.Or(err, errors.New("it must have a classifier"))
 	}
 	v.Classifier = new(pska.Classifier)
 	if l, found := learners[named.Kind]; found {
@@ -54,6 +57,13 @@ func (v *Vectors) UnmarshalJSON(data []byte) error {
 func (v *Vectors) machines() *pska.Classifier {
 	c, _ := v.Classifier.(*pska.Classifier)
 	return cmp.Or(c, new(pska.Classifier))
+}
+
+func (v *Vectors) input() Input {
+	if v.Encoding == nil {
+		return Rows
+	}
+	return v.Encoding.Descriptors.Input()
 }
 
 // Prepare turns a table's row, in place, into what the classifier sees.

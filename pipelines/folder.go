@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 
 	"example.com/kinema/internal/files"
 	"example.com/kinema/model"
@@ -44,25 +43,16 @@ func jsonOutput(name string, value any) output {
 	return output{name, func(w io.Writer) error { return WriteJSON(w, value) }}
 }
 
-// exists is false, with no error, only if nothing is at the location.
-func exists(ctx context.Context, location string) (bool, error) {
-	_, err := files.Stat(ctx, location)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
 // checkFree returns an error if the results would replace something that they may not.
 func (r runFolder) checkFree(ctx context.Context) error {
 	if versions, err := registry.Open(ctx, r.path); err == nil && versions.Current.Number > 0 {
 		return fmt.Errorf("%s is a registry, which only retrain may write to", r.path)
 	}
-	if unfinished, err := exists(ctx, files.Join(r.path, unfinishedName)); unfinished || r.force || err != nil {
+	if unfinished, err := files.Exists(ctx, files.Join(r.path, unfinishedName)); unfinished || r.force || err != nil {
 		return r.unwritable(err)
 	}
 	for _, name := range runFiles {
-		if found, err := exists(ctx, files.Join(r.path, name)); found {
+		if found, err := files.Exists(ctx, files.Join(r.path, name)); found {
 			return fmt.Errorf("%s %w", files.Join(r.path, name), ErrOccupied)
 		} else if err != nil {
 			return r.unwritable(err)
@@ -78,7 +68,7 @@ func (r runFolder) check(ctx context.Context) error {
 	}
 	nearest := r.path // a bucket has no folders to make
 	for !files.Remote(nearest) && nearest != files.Dir(nearest) {
-		if found, _ := exists(ctx, nearest); found {
+		if found, _ := files.Exists(ctx, nearest); found {
 			break
 		}
 		nearest = files.Dir(nearest)
@@ -95,12 +85,7 @@ func (r runFolder) unwritable(err error) error {
 	if err == nil {
 		return nil
 	}
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
-	} else if cause := errors.Unwrap(err); cause != nil {
-		err = cause
-	}
-	return fmt.Errorf("%s: the run cannot be written there: %w", r.path, err)
+	return fmt.Errorf("%s: the run cannot be written there: %w", r.path, files.Cause(err))
 }
 
 // write replaces the run's files. The model is there throughout, old or new, and never beside another's figures.

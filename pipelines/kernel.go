@@ -21,7 +21,7 @@ type KernelRequest struct {
 	// X is a .npy file.
 	X           string
 	Distance    kernel.Distance `help:"the distance"`
-	Gamma       float64         `flag:",positive" arg:"γ" help:"the kernel's γ (default: one over the mean distance between different rows)"`
+	Gamma       float64         `flag:",positive" arg:"G" help:"the kernel's γ (default: one over the mean distance between different rows)"`
 	Reliability string          `arg:"file" help:".npy file of z, shaped as X, from 0 to 1 (default: all 1)"`
 	Out         string          `arg:"file" help:".npy file to write"`
 }

@@ -113,7 +113,7 @@ type retrainer struct {
 
 func (r *retrainer) run(ctx context.Context, e Execution) error {
 	location := r.request.Registry
-	if isRun, err := exists(ctx, files.Join(location, model.FileName)); err != nil {
+	if isRun, err := files.Exists(ctx, files.Join(location, model.FileName)); err != nil {
 		return runFolder{path: location}.unwritable(err)
 	} else if isRun {
 		return fmt.Errorf("%s is a run's folder; give the registry a location of its own", location)

@@ -10,7 +10,6 @@ import (
 	"cmp"
 
 	"example.com/kinema/features/dataset"
-	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/extract"
 )
@@ -33,44 +32,6 @@ func (t Training) Check() error {
 		return fmt.Errorf("the group pattern: %w", err)
 	}
 	return cmp.Or(t.Data.Check(), t.Settings.Check())
-}
-
-// Metrics is what a run's metrics.json holds.
-type Metrics struct {
-	// Scores is nil if there were no test rows and too few groups to hold any out.
-	*Scores
-	// Estimate says that there were no test rows. The scores are then those of a second model, on groups
-	// that it was not trained on and that had no part in any choice.
-	Estimate bool `json:"estimate"`
-
-	Settings model.Settings `json:"settings"`
-	// Choices says what was chosen, and why.
-	Choices      []string `json:"choices"`
-	Grouping     string   `json:"grouping"`
-	TrainingRows int      `json:"training_rows"`
-	// Skipped lists the training rows that could not be used.
-	Skipped []Skipped `json:"skipped"`
-	// Suspects lists the training rows that may be mislabelled, the likeliest first.
-	Suspects []Suspect `json:"suspects"`
-	// Candidates is what cross-validation tried in the kernel family.
-	Candidates []Candidate `json:"candidates,omitempty"`
-	Solver     []Solved    `json:"solver"`
-}
-
-// Solved is a solver's report on one stage of a model.
-type Solved struct {
-	Stage     string  `json:"stage"`
-	Converged bool    `json:"converged"`
-	Rounds    int     `json:"rounds"`
-	Gap       float64 `json:"gap"`
-	// Gaps has the gap after each round from the second, if the solver measures it.
-	Gaps []float64 `json:"gaps,omitempty"`
-	// Outer is the part family's record of its inner problems.
-	Outer []mmhcrf.Outer `json:"outer,omitempty"`
-	// Objectives has that of PSKA's Eq. 6 after each round.
-	Objectives []float64 `json:"objectives,omitempty"`
-	// Sparsity is the share of the training values that a learned adaptation distrusts.
-	Sparsity float64 `json:"sparsity,omitempty"`
 }
 
 // Train fits a model to the training rows, scores it on the test rows, and writes the model, its figures and its report to the run's folder.
@@ -194,92 +155,3 @@ func (t *trainer) choose(format string, args ...any) {
 }
 
 func (t *trainer) allRows() []dataset.Row { return slices.Concat(t.fit, t.held, t.test) }
-
-// extracted is a trainer's rows with their features. Only the test clips can have faults.
-type extracted struct {
-	fit, held, test []clip
-	// resting are the training clips of a still class that have no figure. They give the model the class, but no weights.
-	resting []clip
-	skipped []Skipped
-	classes []string
-}
-
-// sort divides the clips of [trainer.allRows], and sets the bad training clips aside.
-func (t *trainer) sort(clips []clip) (e extracted, err error) {
-	for i, c := range clips {
-		switch {
-		case i >= len(t.fit)+len(t.held):
-			e.test = append(e.test, c)
-		case c.lacksFigure() && slices.Contains(t.still, c.Label):
-			e.resting = append(e.resting, c)
-		case c.Fault != "":
-			e.skipped = append(e.skipped, skipped(c.Row, c.Fault))
-		case i < len(t.fit):
-			e.fit = append(e.fit, c)
-		default:
-			e.held = append(e.held, c)
-		}
-	}
-	if len(e.fit) == 0 {
-		e.fit, e.held = e.held, nil
-	}
-	if len(e.fit) == 0 && len(e.resting) > 0 {
-		return e, fmt.Errorf("%s: no training clip has a moving figure; use the method svm", t.data.Source)
-	}
-	if e.classes, err = t.classes(rowsOf(slices.Concat(e.fit, e.held, e.resting)), "usable training rows"); err != nil {
-		t.leaveOut(e.skipped)
-	}
-	return e, err
-}
-
-// adopt records that the model is trained on these clips.
-func (t *trainer) adopt(e extracted) {
-	t.leaveOut(e.skipped)
-	t.trained, t.resting = slices.Concat(e.fit, e.held), e.resting
-	t.metrics.TrainingRows = len(t.trained) + len(t.resting)
-	var lost []string
-	for _, s := range t.metrics.Skipped {
-		if !slices.Contains(e.classes, s.Label) && !slices.Contains(lost, s.Label) {
-			lost = append(lost, s.Label)
-			t.Monitor.Warn(fmt.Sprintf("no training row of %q is usable, so the model will not know that class", s.Label))
-		}
-	}
-}
-
-func (t *trainer) leaveOut(list []Skipped) {
-	t.metrics.Skipped = append(t.metrics.Skipped, list...)
-	t.warn(list, leftOut)
-}
-
-// classes returns the rows' classes, if a model can have that many. what names the rows in a message.
-func (t *trainer) classes(rows []dataset.Row, what string) ([]string, error) {
-	switch classes := dataset.Classes(rows); {
-	case len(classes) == 0:
-		return nil, fmt.Errorf("%s: there are no %s", t.data.Source, what)
-	case len(classes) == 1:
-		return nil, fmt.Errorf("%s: all %s have the label %q, and training needs at least two classes", t.data.Source, what, classes[0])
-	case len(classes) > model.MaxClasses:
-		return nil, fmt.Errorf("%s: the %s have %d classes, and the limit is %d", t.data.Source, what, len(classes), model.MaxClasses)
-	default:
-		return classes, nil
-	}
-}
-
-// report ends a stage of training.
-func (t *trainer) report(s Solved) {
-	t.metrics.Solver = append(t.metrics.Solver, s)
-	status := "converged"
-	if !s.Converged {
-		status = "stopped at its limit"
-		if s.Objectives == nil { // PSKA's few rounds are meant to stop early
-			t.Monitor.Warn(s.Stage + ": the solver hit its limit before it converged; a lower cost converges sooner")
-		}
-	}
-	if s.Rounds > 0 {
-		status += fmt.Sprintf(" at round %d", s.Rounds)
-	}
-	if len(s.Outer) > 0 {
-		status += fmt.Sprintf(", duality gap %.2f%%", 100*s.Gap)
-	}
-	t.Monitor.End(status)
-}

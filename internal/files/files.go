@@ -183,6 +183,12 @@ func IgnoreAbsence(err error) error {
 	return err
 }
 
+// Exists is false, with no error, only if nothing is at the location.
+func Exists(ctx context.Context, location string) (bool, error) {
+	_, err := Stat(ctx, location)
+	return err == nil, IgnoreAbsence(err)
+}
+
 // Cause strips the operation and file name from a system error.
 func Cause(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

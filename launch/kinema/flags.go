@@ -53,7 +53,7 @@ func (a *app) commonFlags(root *cobra.Command) {
 		e.CacheLimit = max(int64(size), 1)
 		return nil
 	})
-	f.Uint64Var(&a.seed, "seed", 0, "seed of every random choice")
+	f.Uint64Var(&a.seed, "seed", 0, "`N`, the seed of every random choice")
 	f.StringVar(&config, "config", "", "YAML or JSON `file` of flag names and values; flags win")
 	f.BoolVarP(&a.monitor.quiet, "quiet", "q", false, "show only results, warnings and errors")
 	f.BoolVar(&verbose, "verbose", false, "show Beam's own log")

@@ -7,11 +7,8 @@ import (
 	"os/exec"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/pflag"
 
 	"example.com/kinema/model"
 )
@@ -38,20 +35,12 @@ func TestTheReportsCommandTrainsTheSameModel(t *testing.T) {
 	}
 }
 
-// The report's command names each setting by its JSON key, and the data's options one by one.
-func TestTheReportsCommandKnowsEveryFlag(t *testing.T) {
-	known := []string{"out", "force", "test", "group-pattern", "boxes", "columns", "video-root", "classes", "sheet", "subject", "complete"}
+// A model's file names its settings as the command does.
+func TestSettingsKeysAreFlags(t *testing.T) {
 	flags := new(app).train().Flags()
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[model.Settings]()) {
-		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && key != "seed" {
-			if known = append(known, key); flags.Lookup(key) == nil {
-				t.Errorf("the setting %s has no flag of that name", key)
-			}
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); key != "" && flags.Lookup(key) == nil {
+			t.Errorf("the setting %s has no flag of that name", key)
 		}
 	}
-	flags.VisitAll(func(f *pflag.Flag) {
-		if !slices.Contains(known, f.Name) {
-			t.Errorf("--%s is missing from the command in pipelines/command.go", f.Name)
-		}
-	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"example.com/kinema/model"
 	"example.com/kinema/model/registry"
 	"example.com/kinema/pipelines"
 )
@@ -16,7 +17,7 @@ func init() { register((*app).retrain) }
 var retrainExits = map[registry.Event]int{registry.Rejected: 3, pipelines.Busy: 4}
 
 func (a *app) retrain() *cobra.Command {
-	r, as := pipelines.Retraining{Policy: new(pipelines.DefaultPolicy())}, printing{}
+	r, as := pipelines.Retraining{Settings: model.Settings{Method: model.Auto}, Policy: new(pipelines.DefaultPolicy())}, printing{}
 	command := &cobra.Command{
 		Use:   "retrain DATA --registry LOCATION",
 		Short: "Keep a registry's model up to date with its data",

@@ -46,7 +46,7 @@ func (o segmentOutputs) open(ctx context.Context, outcomes []string, work func(s
 			continue
 		}
 		whole, _ := files.Abs(location) // Stat reports a location that is not valid
-		if taken, err := exists(ctx, location); err != nil {
+		if taken, err := files.Exists(ctx, location); err != nil {
 			return err
 		} else if taken {
 			return fmt.Errorf("%s already exists; choose another name, or remove it", location)
@@ -67,11 +67,6 @@ func (o segmentOutputs) open(ctx context.Context, outcomes []string, work func(s
 	return writeTable(ctx, o.Summary, []string{"path", "label", "count", "seconds", "first_onset", "error"}, func(summary *csv.Writer) error {
 		return writeTable(ctx, o.Scores, columns, func(scores *csv.Writer) error { return work(summary, scores) })
 	})
-}
-
-func exists(ctx context.Context, location string) (bool, error) {
-	_, err := files.Stat(ctx, location)
-	return err == nil, files.IgnoreAbsence(err)
 }
 
 // writeTable has fill write a CSV file's rows. With no location, fill gets nil.
@@ -145,7 +140,7 @@ func (o segmentOutputs) cut(ctx context.Context, f recording.File, s model.Segme
 	name := fmt.Sprintf("%s_%09.3f_%s", safeName(strings.TrimSuffix(source, path.Ext(source))), s.Start, safeName(s.Label))
 	for n, suffix := 2, ""; ; n, suffix = n+1, fmt.Sprint("_", n) {
 		location := files.Join(o.Clips, name+suffix+".mp4")
-		if taken, err := exists(ctx, location); err != nil {
+		if taken, err := files.Exists(ctx, location); err != nil {
 			return err
 		} else if !taken {
 			return footage.Cut(ctx, location, f, s.Start, s.End)

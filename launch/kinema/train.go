@@ -14,7 +14,7 @@ import (
 func init() { register((*app).train) }
 
 func (a *app) train() *cobra.Command {
-	var t pipelines.Training
+	t := pipelines.Training{Settings: model.Settings{Method: model.Auto}}
 	command := &cobra.Command{
 		Use:   "train DATA --out RUN",
 		Short: "Train a model and score it",

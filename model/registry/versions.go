@@ -95,3 +95,16 @@ func (r *Registry) Prune(ctx context.Context, keep int) (removed []int, err erro
 	// A folder with a later number may belong to a run that is still going.
 	return removed, r.sweep(ctx, func(number int, folder string) bool { return number <= r.Latest.Number && !kept[folder] })
 }
+
+// Locate returns where one of a run's files is, or would be, given the run's folder or a registry, whose current version it takes.
+func Locate(ctx context.Context, folder, name string) (string, error) {
+	own := files.Join(folder, name)
+	if found, err := files.Exists(ctx, own); found || err != nil {
+		return own, err
+	}
+	r, err := Open(ctx, folder)
+	if err != nil || r.Current.Number == 0 {
+		return own, err
+	}
+	return files.Join(r.Folder(r.Current), name), nil
+}

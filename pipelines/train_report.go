@@ -124,21 +124,3 @@ func (t *trainer) scoredVectors(ctx context.Context, v *model.Vectors, n int) (r
 	}
 	return rows, nil
 }
-
-func (s Solved) stage() report.Stage {
-	stage := report.Stage{Name: s.Stage, Converged: s.Converged, Rounds: s.Rounds}
-	// Both lists end at the last round.
-	points := func(values []float64) (points []report.Point) {
-		for i, value := range values {
-			points = append(points, report.Point{Round: max(s.Rounds+1-len(values), 0) + i, Value: value})
-		}
-		return points
-	}
-	stage.Gaps, stage.Objectives = points(s.Gaps), points(s.Objectives)
-	if len(s.Objectives) == 0 {
-		for _, o := range s.Outer {
-			stage.Objectives = append(stage.Objectives, report.Point{Round: o.Round, Value: o.Objective})
-		}
-	}
-	return stage
-}

@@ -45,7 +45,7 @@ func unseal(file []byte) (s solverState) {
 
 // warm reports whether a model of these classes can start from the earlier version's solution. A nil inheritance cannot.
 func (i *inheritance) warm(classes []string) bool {
-	return i != nil && i.sameClasses && slices.Equal(classes, i.model.Classes)
+	return i != nil && i.rows != nil && slices.Equal(classes, i.model.Classes)
 }
 
 // pastRow returns the place that a clip of fit had in the earlier version, and its record there.

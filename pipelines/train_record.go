@@ -38,8 +38,7 @@ func (t *trainer) record(boxes string) (r record, err error) {
 }
 
 // readJSON reads one of the files in a run's folder. The error wraps fs.ErrNotExist if it is absent.
-func readJSON[T any](ctx context.Context, folder, name string) (value T, err error) {
-	location := files.Join(folder, name)
+func readJSON[T any](ctx context.Context, location string) (value T, err error) {
 	text, err := files.Read(ctx, location)
 	if err != nil {
 		return value, err

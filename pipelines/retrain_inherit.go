@@ -38,8 +38,7 @@ type inheritance struct {
 	model *model.Model
 
 	// The rest is set only if the classes are the same.
-	sameClasses bool
-	solver      solverState
+	solver solverState
 	// past has, for each of the first rows of fit, its place among rows, which the earlier version was trained on.
 	past []int
 	rows []pastRow
@@ -73,7 +72,7 @@ func (r *retrainer) inherit(ctx context.Context, current *parent) (err error) {
 	r.inherited = &inheritance{model: current.model}
 	if slices.Equal(dataset.Classes(slices.DeleteFunc(slices.Clone(r.fit), unusable)), current.model.Classes) {
 		r.fit = slices.Concat(kept, added) // in this order, the kernel's blocks serve again
-		r.inherited = &inheritance{current.model, true, unseal(current.solver), past, current.Training}
+		r.inherited = &inheritance{current.model, unseal(current.solver), past, current.Training}
 	}
 	return nil
 }

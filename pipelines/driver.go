@@ -1,18 +1,71 @@
 package pipelines
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"example.com/kinema/features/dataset"
+	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/progress"
+	"example.com/kinema/internal/store"
+	"example.com/kinema/model"
+	"example.com/kinema/pipelines/runner"
 	"example.com/kinema/transforms/extract"
 	"example.com/kinema/transforms/kernels"
 	"example.com/kinema/transforms/solve"
 	"example.com/kinema/transforms/stage"
 )
+
+// A driver submits one run's jobs.
+type driver struct {
+	Execution
+	runner runner.Options
+	stage  stage.Options
+	// crop is the part of every picture that is extracted.
+	crop model.Crop
+}
+
+// as returns a driver that looks at pictures as a model does.
+func (d driver) as(m *model.Model) *driver {
+	d.crop = m.Settings.Crop
+	return &d
+}
+
+// drive calls f with a driver. The run's objects are safe from eviction until f returns, and the cache is then trimmed.
+func (e Execution) drive(ctx context.Context, f func(*driver) error) error {
+	if err := e.Check(); err != nil {
+		return err
+	}
+	if e.Monitor == nil {
+		e.Monitor = silence{}
+	}
+	cache, err := store.Open(ctx, e.Cache)
+	if err != nil {
+		return err
+	}
+	r := runner.Options{Runner: e.Runner, Cluster: e.Cluster, Cache: cache.Location(), Note: e.Monitor.Note}
+	if err := r.Reaches(r.Cache); err != nil {
+		return fmt.Errorf("the cache %w", err)
+	}
+	e.Shards, e.RoundsPerJob = cmp.Or(e.Shards, r.Shards()), cmp.Or(e.RoundsPerJob, r.Rounds())
+	release, err := cache.Hold(ctx)
+	if err != nil {
+		return err
+	}
+	err = f(&driver{Execution: e, runner: r, stage: stage.Options{Cache: cache.Location(), Shards: e.Shards}})
+	store.Forget(cache.Location())
+	release()
+	if ctx.Err() != nil || e.CacheLimit == 0 && files.Remote(cache.Location()) {
+		return err
+	}
+	if _, err := cache.Trim(ctx, cmp.Or(e.CacheLimit, DefaultCacheLimit)); err != nil {
+		e.Monitor.Warn(err.Error())
+	}
+	return err
+}
 
 // A transform is one of package transforms', with its own arguments bound.
 type transform = func(beam.Scope, stage.Options, beam.PCollection) beam.PCollection

@@ -64,7 +64,7 @@ func (r *retrainer) loadParent(ctx context.Context) (p *parent, err error) {
 	p = &parent{Version: r.registry.Current, held: map[string]bool{}, unusable: map[string]bool{}}
 	folder := r.registry.Folder(p.Version)
 	if p.model, err = model.Load(folder); err == nil {
-		p.lineage, err = readJSON[lineage](ctx, folder, lineageName)
+		p.lineage, err = readJSON[lineage](ctx, files.Join(folder, lineageName))
 	}
 	switch {
 	case errors.Is(err, files.ErrStorage):

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 
 	"example.com/kinema/features/dataset"
@@ -78,12 +77,11 @@ func (f *footage) readRecord(ctx context.Context, run string) error {
 	} else if !info.Folder {
 		folder = files.Dir(run)
 	}
-	r, err := readJSON[record](ctx, folder, recordName)
-	if errors.Is(err, fs.ErrNotExist) {
-		if versions, notOne := registry.Open(ctx, folder); notOne == nil && versions.Current.Number > 0 {
-			r, err = readJSON[record](ctx, versions.Folder(versions.Current), recordName)
-		}
+	location, err := registry.Locate(ctx, folder, recordName)
+	if err != nil {
+		return err
 	}
+	r, err := readJSON[record](ctx, location)
 	if err := files.IgnoreAbsence(err); err != nil {
 		return err
 	}
@@ -105,7 +103,8 @@ func (d *driver) present(ctx context.Context, f *footage, seed uint64) ([]datase
 	}
 	var rows []dataset.Row
 	var lost []Skipped
-	for _, i := range dataset.Shuffle(f.rows, seed) {
+	order := dataset.Shuffle(f.rows, seed)
+	for _, i := range order {
 		switch c := clips[i]; {
 		case c.Fault != "":
 			lost = append(lost, skipped(c.Row, c.Fault))
@@ -116,8 +115,7 @@ func (d *driver) present(ctx context.Context, f *footage, seed uint64) ([]datase
 		}
 	}
 	if len(rows) == 0 {
-		first := f.rows[dataset.Shuffle(f.rows, seed)[0]]
-		return nil, fmt.Errorf("%w: all %d have moved or changed, such as %s (%s)", ErrNoFootage, len(lost), first.Path, lost[0].Cause)
+		return nil, fmt.Errorf("%w: all %d have moved or changed, such as %s (%s)", ErrNoFootage, len(lost), f.rows[order[0]].Path, lost[0].Cause)
 	}
 	d.leaveOut(f, lost)
 	return rows, nil
@@ -144,7 +142,7 @@ func (d *driver) leaveOut(f *footage, list []Skipped) {
 
 // checkReplaceable returns an error if something is at a location and force is not set, or if it is the file of one of the rows.
 func checkReplaceable(ctx context.Context, location string, force bool, rows []dataset.Row) error {
-	if found, err := exists(ctx, location); !found {
+	if found, err := files.Exists(ctx, location); !found {
 		return err
 	}
 	if slices.ContainsFunc(rows, func(r dataset.Row) bool { return files.Same(location, r.Path) }) {

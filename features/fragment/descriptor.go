@@ -42,6 +42,9 @@ const (
 // Size is the length of a fragment's vector: the mean descriptor of its first half, and then that of its second.
 const Size = 2 * descriptorSize
 
+// meanLevel weighs a cell's pixels to give their mean, from 0 to 1.
+var meanLevel = slices.Repeat([]float32{1.0 / (255 * cellSide * cellSide)}, cellSide*cellSide)
+
 // A describer keeps its working memory between frames.
 type describer struct {
 	shrink        plane.Resampler
@@ -60,17 +63,21 @@ func (d *describer) describe(motion matrix.Dense, picture plane.Bytes) []float32
 	}
 
 	d.shrink.Bytes(&d.small, w, gridRows*cellSide, picture, picture.Bounds())
-	for at, level := range d.small.Pix {
-		cells.Row(at/w/cellSide*gridColumns + at%w/cellSide)[brightness] += level / (255 * cellSide * cellSide)
+	for at, cell := range cells.RowViews() {
+		cell[brightness] = simd.WindowDot(meanLevel, d.small.Pix[(at/gridColumns*w+at%gridColumns)*cellSide:], cellSide, cellSide, w)
 	}
 
 	slope, same := []float32{-1, 0, 1}, []float32{1}
 	d.filter.Apply(&d.dx, d.small, slope, same)
 	d.filter.Apply(&d.dy, d.small, same, slope)
-	octants := matrix.New(cells.Rows, simd.Octants)
-	for row := range gridRows {
-		from, to := row*cellSide*w, (row+1)*cellSide*w
-		simd.Directions(octants.Data[row*gridColumns*simd.Octants:], simd.Octants, d.dx.Pix[from:to], d.dy.Pix[from:to], w, cellSide, 1)
+	const blockSide, cellBlocks = 4, cellSide / 4 // the widest that simd.Directions takes
+	octants, blocks := matrix.New(cells.Rows, simd.Octants), matrix.New(w/blockSide, simd.Octants)
+	for strip := range gridRows * cellBlocks {
+		from := strip * blockSide * w
+		simd.Directions(blocks.Data, simd.Octants, d.dx.Pix[from:], d.dy.Pix[from:], w, blockSide, 1)
+		for block := range blocks.Rows {
+			simd.Axpy(octants.Row(strip/cellBlocks*gridColumns+block/cellBlocks), 1, blocks.Row(block))
+		}
 	}
 	// Opposite directions are one, so that dark on light is the same pose as light on dark.
 	energy := float32(restEdges)

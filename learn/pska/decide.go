@@ -10,7 +10,7 @@ import (
 )
 
 // batchRows is how many rows are compared at once: enough to repay reading the rows that they are compared with.
-const batchRows = 64
+const batchRows = 240
 
 // inBatches calls f on every core with the ranges that make up n rows.
 func inBatches(ctx context.Context, n int, f func(from, to int)) error {

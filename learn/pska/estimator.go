@@ -112,10 +112,9 @@ func (c estimated) decider() batchFunc {
 	estimate, rows, zRows := c.estimate(), c.Rows.RowViews(), c.Z.RowViews()
 	return func(dst matrix.Dense, queries [][]float32) {
 		queries = clamped(queries)
-		z, sums := matrix.New(len(queries), c.Width()), matrix.New(len(queries), len(rows))
+		z := matrix.New(len(queries), c.Width())
 		estimate(z, queries)
-		kernel.Block(sums, c.Distance, queries, rows, z.RowViews(), zRows)
-		learned(c).score(dst, sums, queries, nil)
+		c.weigh(dst, queries, rows, z.RowViews(), zRows)
 	}
 }
 

@@ -51,6 +51,10 @@ func (c learned) decider() batchFunc {
 	rows := c.Rows.RowViews()
 	corrections := c.corrections(rows)
 	return func(dst matrix.Dense, queries [][]float32) {
+		if corrections == nil {
+			c.weigh(dst, queries, rows, nil, nil)
+			return
+		}
 		sums := matrix.New(len(queries), len(rows))
 		kernel.Block(sums, c.Distance, queries, rows, nil, nil)
 		c.score(dst, sums, queries, corrections)
@@ -70,7 +74,20 @@ func (c learned) judge() batchFunc {
 	}
 }
 
-// score turns the sums of a batch of queries into their decisions, and overwrites the sums.
+// weigh sets the queries' decisions where every machine has the same kernel. Either z may be nil.
+func (c *Classifier) weigh(dst matrix.Dense, queries, rows, zQueries, zRows [][]float32) {
+	copy(dst.Data, c.Machines.DecideInTiles(len(queries), func(values matrix.Dense, from, to int) {
+		z := zRows
+		if z != nil {
+			z = z[from:to]
+		}
+		if kernel.Block(values, c.Distance, queries, rows[from:to], zQueries, z); c.Distance != kernel.Linear {
+			kernel.Exp(values.Data, values.Data, c.Gamma)
+		}
+	}).Data)
+}
+
+// score turns the plain sums of a batch of queries into their decisions, and overwrites the sums.
 func (c learned) score(dst, sums matrix.Dense, queries [][]float32, corrections []correction) {
 	if len(corrections) > 1 {
 		values := make([]float32, sums.Cols)
@@ -84,14 +101,10 @@ func (c learned) score(dst, sums matrix.Dense, queries [][]float32, corrections 
 		}
 		return
 	}
-	if len(corrections) == 1 {
-		for q, query := range queries {
-			corrections[0].apply(sums.Row(q), query)
-		}
+	for q, query := range queries {
+		corrections[0].apply(sums.Row(q), query)
 	}
-	if c.Distance != kernel.Linear {
-		kernel.Exp(sums.Data, sums.Data, c.Gamma)
-	}
+	kernel.Exp(sums.Data, sums.Data, c.Gamma)
 	copy(dst.Data, c.Machines.Decide(sums).Data)
 }
 

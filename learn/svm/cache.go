@@ -30,6 +30,7 @@ type cache struct {
 	used  []bool      // by row: since the hand last passed
 	needs []int       // by row: the last load that needed it
 	loads int
+	last  int   // the row that was served last
 	held  []int // the rows, in the order that the hand visits them
 	hand  int
 
@@ -42,9 +43,12 @@ type cache struct {
 // reset empties the cache for a new source, and keeps its memory.
 func (c *cache) reset(source kernel.Source) {
 	n := source.Len()
-	c.source, c.capacity = source, max(batchRows, c.budget/valueBytes/max(n, 1))
+	c.source, c.capacity = source, max(2*batchRows, c.budget/valueBytes/max(n, 1))
 	c.rows, c.used, c.needs = make([][]float32, n), make([]bool, n), make([]int, n)
 	c.held, c.hand, c.taken, c.spare = c.held[:0], 0, 0, nil
+	if whole, held := kernel.Held(source); held {
+		c.rows, c.capacity = whole.RowViews(), max(n, 1)
+	}
 }
 
 // narrow resets the cache to serve the given rows of a parent.
@@ -56,13 +60,16 @@ func (c *cache) narrow(parent *cache, places []int) {
 // inherits reports whether a row can be copied from the parent.
 func (c *cache) inherits(i int) bool { return c.parent != nil && c.parent.rows[c.places[i]] != nil }
 
-// load makes the cache able to serve the rows, of which there are no more than its capacity, until the next load.
+// has reports whether a row can be served without the source.
+func (c *cache) has(i int) bool { return c.rows[i] != nil || c.inherits(i) }
+
+// load makes the cache able to serve the rows, of which there are no more than half its capacity, until the next load.
 func (c *cache) load(ctx context.Context, rows []int) error {
 	c.loads++
 	var missing []int
 	for _, i := range rows {
 		c.needs[i], c.used[i] = c.loads, true
-		if c.rows[i] == nil && !c.inherits(i) {
+		if !c.has(i) {
 			missing = append(missing, i)
 		}
 	}
@@ -81,16 +88,18 @@ func (c *cache) load(ctx context.Context, rows []int) error {
 	return nil
 }
 
-// row returns one of the rows of the last load.
+// row returns a row that the cache has. Those of the last load stay, and so does the row that was returned last.
 func (c *cache) row(i int) []float32 {
 	if c.rows[i] == nil {
 		c.inherit(i)
 	}
+	c.used[i], c.last = true, i
 	return c.rows[i]
 }
 
 func (c *cache) inherit(i int) {
 	row, from := c.admit(i), c.parent.rows[c.places[i]]
+	row = row[:len(c.places)]
 	for j, place := range c.places {
 		row[j] = from[place]
 	}
@@ -105,7 +114,7 @@ func (c *cache) admit(i int) []float32 {
 	for {
 		c.hand = (c.hand + 1) % len(c.held)
 		old := c.held[c.hand]
-		if !c.used[old] && c.needs[old] != c.loads {
+		if !c.used[old] && c.needs[old] != c.loads && old != c.last {
 			c.held[c.hand], c.rows[i], c.rows[old] = i, c.rows[old], nil
 			return c.rows[i]
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 
+	"example.com/kinema/internal/simd"
+	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -30,46 +32,80 @@ func Calibrate(decisions matrix.Dense, classes []int) Calibration {
 	if len(rows) == 0 || decisions.Cols < 2 {
 		return Calibration{Temperature: 1}
 	}
-	doubt := 1 / float64(len(rows)+2)
-	probabilities := make([]float32, decisions.Cols)
-	// The likelihood is concave in 1/temperature, and peaks where the decision that the
-	// probabilities expect equals the one that the targets do.
-	tooSure := func(c Calibration) bool {
-		excess := 0.0
-		for _, i := range rows {
-			row := decisions.Row(i)
-			c.Probabilities(probabilities, row)
-			for class, decision := range row {
-				excess += (float64(probabilities[class]) - doubt/float64(len(row)-1)) * float64(decision-row[classes[i]])
-			}
+	// The likelihood is concave in the sharpness, 1/temperature, and peaks where the shortfall
+	// from a row's best decision that the probabilities expect equals the one that the targets do.
+	doubt, wanted := 1/float64(len(rows)+2), 0.0
+	shortfalls, weights := matrix.New(len(rows), decisions.Cols), matrix.New(len(rows), decisions.Cols)
+	for at, i := range rows {
+		row, total := shortfalls.Row(at), 0.0
+		fallShort(row, decisions.Row(i))
+		for _, v := range row {
+			total += float64(v)
 		}
-		return excess >= 0
+		own := float64(row[classes[i]])
+		wanted += (1-doubt)*own + doubt*(total-own)/float64(len(row)-1)
 	}
-	const halvings = 20 // leave the temperature within 0.001%
-	low, high := coldest, hottest
-	for range halvings {
-		if middle := math.Sqrt(low * high); tooSure(Calibration{middle}) {
-			low = middle
+	// Newton's method takes some six steps. Where it would leave the bracket, that is halved.
+	const precision, mostSteps = 1e-5, 64
+	low, high, sharpness := 1/hottest, 1/coldest, 1.0
+	for range mostSteps {
+		kernel.Exp(weights.Data, shortfalls.Data, sharpness)
+		expected, variance := moments(shortfalls, weights)
+		if expected > wanted {
+			low = sharpness
 		} else {
-			high = middle
+			high = sharpness
+		}
+		// The expectation falls nearly exponentially, so its logarithm is the straighter line.
+		step := math.Log(expected/wanted) * expected / variance
+		if math.Abs(step) < precision*sharpness || high < low*(1+precision) {
+			break
+		}
+		if sharpness += step; !(sharpness > low && sharpness < high) {
+			sharpness = math.Sqrt(low * high)
 		}
 	}
-	return Calibration{Temperature: low}
+	return Calibration{Temperature: 1 / sharpness}
+}
+
+// moments returns the mean and the variance of each row of values under its weights, summed over the rows.
+func moments(values, weights matrix.Dense) (means, variances float64) {
+	for i := range values.Rows {
+		var total, first, second float64
+		row := values.Row(i)
+		for j, w := range weights.Row(i) {
+			weight, v := float64(w), float64(row[j])
+			total, first, second = total+weight, first+weight*v, second+weight*v*v
+		}
+		mean := first / total
+		means, variances = means+mean, variances+second/total-mean*mean
+	}
+	return means, variances
+}
+
+// fallShort sets dst to how far each decision is below the largest, and returns which that is.
+func fallShort(dst, decisions []float32) (winner int) {
+	winner = matrix.Argmax(decisions)
+	top := decisions[winner]
+	for class, decision := range decisions {
+		if dst[class] = top - decision; dst[class] > math.MaxFloat32 {
+			dst[class] = math.MaxFloat32
+		}
+	}
+	return winner
 }
 
 // Probabilities sets dst, which may be the same slice as decisions, to each class's probability.
 func (c Calibration) Probabilities(dst, decisions []float32) {
-	winner := matrix.Argmax(decisions)
-	top, temperature, total := float64(decisions[winner]), cmp.Or(max(c.Temperature, 0), 1), 0.0
-	for class, decision := range decisions {
-		weight := math.Exp((float64(decision) - top) / temperature)
-		dst[class], total = float32(weight), total+weight
+	dst = dst[:len(decisions)]
+	winner, total := fallShort(dst, decisions), 0.0
+	kernel.Exp(dst, dst, 1/cmp.Or(max(c.Temperature, 0), 1))
+	for _, weight := range dst {
+		total += float64(weight)
 	}
-	for class := range decisions {
-		dst[class] = float32(float64(dst[class]) / total)
-	}
+	simd.Affine(dst, float32(1/total), dst, 0)
 	// Rounding can make a tie of close decisions, which an earlier class would win.
-	if matrix.Argmax(dst[:len(decisions)]) != winner {
+	if matrix.Argmax(dst) != winner {
 		dst[winner] = math.Nextafter32(dst[winner], 1)
 	}
 }

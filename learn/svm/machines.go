@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
-	"example.com/kinema/learn/kernel"
+	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -24,35 +25,16 @@ type Machines struct {
 // OneVsAll trains machines for count classes, given each row's class. A class with no rows gets a machine that always
 // decides −1. The start is nil, or machines for the same rows and classes, such as those for another cost.
 func (s *Solver) OneVsAll(ctx context.Context, classes []int, count int, start *Machines, o Options) (*Machines, error) {
-	if count < 1 {
-		return nil, errors.New("there are no classes")
-	}
-	o, err := o.withDefaults(len(classes))
+	j, err := s.newJob(ctx, classes, count, nil, o)
 	if err != nil {
 		return nil, err
 	}
-	costs, err := o.costs(classes, count)
-	if err != nil {
-		return nil, err
-	}
-	first := 0 // the class of the first machine
-	if count == 2 {
-		first = 1
-	}
-	m := &Machines{Coefficients: matrix.New(count-first, len(classes)), Classes: count, Converged: true}
-	if start != nil && (start.Coefficients.Rows != count-first || start.Coefficients.Cols != len(classes)) {
+	m := &Machines{Coefficients: matrix.New(j.machines, len(classes)), Classes: count, Converged: true}
+	if start != nil && (start.Coefficients.Rows != j.machines || start.Coefficients.Cols != len(classes)) {
 		return nil, errors.New("the machines to start from have other rows or classes")
 	}
-	positive := make([]bool, len(classes))
-	for machine := range count - first {
-		for i, class := range classes {
-			positive[i] = class == first+machine
-		}
-		solution, err := s.Binary(ctx, positive, costs, start.alpha(machine), o)
-		if err != nil {
-			return nil, err
-		}
-		m.add(positive, solution)
+	if err := j.train(ctx, start.alpha, m.add); err != nil {
+		return nil, err
 	}
 	return m, nil
 }
@@ -70,13 +52,10 @@ func (m *Machines) alpha(machine int) []float64 {
 }
 
 // add records the next machine.
-func (m *Machines) add(positive []bool, s Solution) {
-	coefficients := m.Coefficients.Row(len(m.Bias))
-	for i, alpha := range s.Alpha {
-		if alpha > 0 && !positive[i] {
-			alpha = -alpha
-		}
-		coefficients[i] = float32(alpha)
+func (m *Machines) add(machine int, p *problem, s Solution) {
+	coefficients := m.Coefficients.Row(machine)
+	for i, beta := range p.beta {
+		coefficients[i] = float32(beta)
 	}
 	m.Bias = append(m.Bias, float32(s.Bias))
 	m.Converged, m.Gap, m.Iterations = m.Converged && s.Converged, max(m.Gap, s.Gap), m.Iterations+s.Iterations
@@ -84,16 +63,13 @@ func (m *Machines) add(positive []bool, s Solution) {
 
 // Support returns, in order, the training rows that any machine uses.
 func (m *Machines) Support() []int {
-	rows := []int{}
-	for i := range m.Coefficients.Cols {
-		for machine := range m.Coefficients.Rows {
-			if m.Coefficients.Row(machine)[i] != 0 {
-				rows = append(rows, i)
-				break
-			}
+	used := make([]int, m.Coefficients.Cols)
+	for _, coefficients := range m.Coefficients.RowViews() {
+		for i, c := range coefficients {
+			used[i] |= bit(c != 0)
 		}
 	}
-	return rows
+	return slices.DeleteFunc(upTo(len(used)), func(i int) bool { return used[i] == 0 })
 }
 
 // Decide takes the kernel values between queries and the training rows, a query to a row, and returns
@@ -102,10 +78,38 @@ func (m *Machines) Decide(values matrix.Dense) matrix.Dense {
 	if values.Cols != m.Coefficients.Cols {
 		panic("svm: the kernel values do not match the training rows")
 	}
-	sums := matrix.New(values.Rows, m.Coefficients.Rows)
-	kernel.Block(sums, kernel.Linear, values.RowViews(), m.Coefficients.RowViews(), nil, nil)
-	decisions := matrix.New(values.Rows, m.Classes)
-	for query := range values.Rows {
+	return m.decide(values.Rows, max(values.Cols, 1), func(int, int) matrix.Dense { return values })
+}
+
+// DecideInTiles is [Machines.Decide] for kernel values that are never held whole, which is faster. It
+// calls fill for each range of the training rows, to set the values between those and every query.
+func (m *Machines) DecideInTiles(queries int, fill func(values matrix.Dense, from, to int)) matrix.Dense {
+	room := tiles.Get().(*[]float32)
+	defer tiles.Put(room)
+	*room = slices.Grow((*room)[:0], queries*tileCols)
+	return m.decide(queries, tileCols, func(from, to int) matrix.Dense {
+		values := matrix.Dense{Rows: queries, Cols: to - from, Data: (*room)[:queries*(to-from)]}
+		fill(values, from, to)
+		return values
+	})
+}
+
+func (m *Machines) decide(queries, step int, tile func(from, to int) matrix.Dense) matrix.Dense {
+	sums, part := matrix.New(queries, m.Coefficients.Rows), make([]float32, queries*m.Coefficients.Rows)
+	rows, coefficients := make([][]float32, queries), make([][]float32, sums.Cols)
+	for from := 0; from < m.Coefficients.Cols; from += step {
+		values := tile(from, min(from+step, m.Coefficients.Cols))
+		for query := range rows {
+			rows[query] = values.Row(query)
+		}
+		for machine := range coefficients {
+			coefficients[machine] = m.Coefficients.Row(machine)[from:]
+		}
+		simd.DotBlock(part, rows, coefficients, values.Cols)
+		simd.Axpy(sums.Data, 1, part)
+	}
+	decisions := matrix.New(queries, m.Classes)
+	for query := range queries {
 		row := decisions.Row(query)
 		for machine, sum := range sums.Row(query) {
 			row[m.Classes-sums.Cols+machine] = sum + m.Bias[machine]

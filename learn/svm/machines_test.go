@@ -66,6 +66,29 @@ func TestAWarmStartSavesSteps(t *testing.T) {
 	}
 }
 
+func TestValidateDecidesAsMachinesTrainedWithoutTheHeldRows(t *testing.T) {
+	for _, count := range []int{2, 5} {
+		x, classes := blobs(400, 7, count, 1.5)
+		k, o, costs := kernel.Stored(gram(kernel.L2, x)), Options{Tolerance: 1e-5}, []float64{0.5, 8, 2}
+		held := slices.DeleteFunc(upTo(len(x)), func(i int) bool { return i%3 != 1 })
+		rest := slices.DeleteFunc(upTo(len(x)), func(i int) bool { return i%3 == 1 })
+		v, err := NewSolver(k, roomy).Validate(t.Context(), classes, count, held, costs, o)
+		if err != nil || !v.Converged {
+			t.Fatal("did not converge:", err)
+		}
+		among, toHeld := matrix.New(len(rest), len(rest)), matrix.New(len(held), len(rest))
+		k.Fill(among, rest, rest)
+		k.Fill(toHeld, held, rest)
+		for nth, cost := range costs {
+			o.Cost = cost
+			want := train(t, among, matrix.Pick(classes, rest), count, nil, o).Decide(toHeld)
+			if !slices.EqualFunc(v.Decisions[nth].Data, want.Data, func(a, b float32) bool { return max(a-b, b-a) < 1e-3 }) {
+				t.Errorf("%d classes at cost %v: the decisions differ", count, cost)
+			}
+		}
+	}
+}
+
 func TestOneVsAllRefusesWhatDoesNotFit(t *testing.T) {
 	solver := NewSolver(kernel.Stored(matrix.New(2, 2)), roomy)
 	if _, err := solver.OneVsAll(t.Context(), []int{0, 2}, 2, nil, Options{}); err == nil {

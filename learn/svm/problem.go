@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 
-	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/matrix"
 )
 
@@ -31,19 +30,18 @@ type problem struct {
 	origin, slope []float64
 }
 
-// newProblem returns the problem at β = 0.
-func newProblem(k *cache, diagonal []float32, positive []bool, costs []float64) *problem {
-	column := func() []float64 { return make([]float64, len(positive)) }
-	p := &problem{k, diagonal, column(), column(), column(), column(), column(), column()}
-	for i, is := range positive {
-		if cost := min(costs[i], maxCost); is {
-			p.gradient[i], p.high[i] = 1, cost
-		} else {
-			p.gradient[i], p.low[i] = -1, -cost
-		}
+// reset makes p the problem of telling one class from the rest, at β = 0. It reuses p's memory.
+func (p *problem) reset(k *cache, diagonal []float32, classes []int, class int, costs []float64) {
+	if p.kernel == nil {
+		column := func() []float64 { return make([]float64, len(classes)) }
+		*p = problem{k, diagonal, column(), column(), column(), column(), column(), column()}
 	}
-	copy(p.slope, p.gradient)
-	return p
+	clear(p.beta)
+	for i, cost := range costs {
+		positive := float64(bit(classes[i] == class))
+		p.slope[i], p.high[i], p.low[i] = 2*positive-1, positive*cost, (positive-1)*cost
+	}
+	copy(p.gradient, p.slope)
 }
 
 // part returns a copy of the problem in the given rows alone, whose kernel k must serve.
@@ -59,31 +57,37 @@ func (p *problem) canRise(i int) bool { return p.beta[i] < p.high[i] }
 func (p *problem) canFall(i int) bool { return p.beta[i] > p.low[i] }
 func (p *problem) free(i int) bool    { return p.canRise(i) && p.canFall(i) }
 
-// move sets β in the given rows and updates the gradient. It returns the rows that changed.
-func (p *problem) move(ctx context.Context, rows []int, beta []float64) ([]int, error) {
-	var (
-		moved []int
-		falls []float64
-	)
-	for at, i := range rows {
-		if beta[at] != p.beta[i] {
-			moved, falls = append(moved, i), append(falls, p.beta[i]-beta[at])
-			p.beta[i] = beta[at]
+// set sets β in the given rows, which are in order or nil for all, and returns the change that the gradient is owed.
+func (p *problem) set(rows []int, beta []float64) change {
+	c := change{gradient: p.gradient}
+	for i, b := range beta {
+		if rows != nil {
+			i = rows[i]
+		}
+		if b != p.beta[i] {
+			c.rows, c.falls = append(c.rows, i), append(c.falls, p.beta[i]-b)
+			p.beta[i] = b
 		}
 	}
-	values := make([][]float32, min(len(moved), p.kernel.capacity, workingRows))
-	for first := 0; first < len(moved); first += len(values) {
-		some := moved[first:min(first+len(values), len(moved))]
-		if err := p.kernel.load(ctx, some); err != nil {
-			return nil, err
-		}
-		for at, i := range some {
-			values[at] = p.kernel.row(i)
-		}
-		simd.AddRows(p.gradient, values[:len(some)], falls[first:])
-	}
-	return moved, nil
+	return c
 }
+
+// move sets β and updates the gradient. It returns the rows that changed.
+func (p *problem) move(ctx context.Context, rows []int, beta []float64) ([]int, error) {
+	c := p.set(rows, beta)
+	return c.rows, p.kernel.apply(ctx, c)
+}
+
+// bit is 1 for true. Whether a row can move is as good as random, so loops over rows compute with it and do not branch.
+func bit(is bool) (one int) {
+	if is {
+		one = 1
+	}
+	return one
+}
+
+// barred, at a false bit, sinks a score below every other.
+var barred = [2]float64{math.Inf(-1), 0}
 
 // standing is how near β is to the optimum.
 type standing struct {
@@ -97,10 +101,10 @@ func (s standing) gap() float64 { return max(s.top-s.bottom, 0) }
 func (p *problem) standing() (standing, error) {
 	top, bottom, twice := math.Inf(-1), math.Inf(1), 0.0
 	for i, g := range p.gradient {
-		if g > top && p.canRise(i) {
+		if g+barred[bit(p.canRise(i))] > top {
 			top = g
 		}
-		if g < bottom && p.canFall(i) {
+		if g-barred[bit(p.canFall(i))] < bottom {
 			bottom = g
 		}
 		twice += (p.beta[i] - p.origin[i]) * (p.slope[i] + g)
@@ -112,26 +116,20 @@ func (p *problem) standing() (standing, error) {
 	return standing{top, bottom, twice / 2}, nil
 }
 
-// solution reads off α and the bias.
-func (p *problem) solution(at standing) Solution {
-	s := Solution{Alpha: make([]float64, len(p.beta)), Objective: at.objective, Gap: at.gap()}
+// bias returns the machine's. A free row lies on the margin, which fixes it. Without one, any from top to bottom is optimal.
+func (p *problem) bias(at standing) float64 {
 	var free, sum float64
-	for i, beta := range p.beta {
-		s.Alpha[i] = math.Abs(beta)
-		if p.free(i) {
-			free, sum = free+1, sum+p.gradient[i]
-		}
+	for i, g := range p.gradient {
+		is := float64(bit(p.canRise(i)) & bit(p.canFall(i)))
+		free, sum = free+is, sum+is*g
 	}
-	// A free row lies on the margin, which fixes the bias. Without one, any bias from top to bottom is optimal.
 	switch {
 	case free > 0:
-		s.Bias = sum / free
+		return sum / free
 	case math.IsInf(at.top, 0): // no positive row
-		s.Bias = -1
+		return -1
 	case math.IsInf(at.bottom, 0):
-		s.Bias = 1
-	default:
-		s.Bias = (at.top + at.bottom) / 2
+		return 1
 	}
-	return s
+	return (at.top + at.bottom) / 2
 }

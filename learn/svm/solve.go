@@ -11,39 +11,46 @@ import (
 
 // The shape of a solve. Its time changes little when any of these is halved or doubled.
 const (
+	wholeRows   = 4096 // up to which a step looks at every row, since that costs less than copying out a working set's kernel
+	wholeSteps  = 2    // a round of those takes a step for every so many rows
 	workingRows = 512  // in a working set, whose kernel then fits a level-2 cache
-	roundShare  = 0.2  // a round ends when its rows' gap is this share of the whole gap,
+	roundShare  = 0.2  // a round on one ends when its rows' gap is this share of the whole gap,
 	roundSteps  = 4096 // or after this many steps, since other rows are by then more worth moving
-	shrinkEvery = 8    // rounds: an easy problem is solved before shrinking could repay its cost
+	shrinkEvery = 8    // such rounds: an easy problem is solved before shrinking could repay its cost
 	shrunkShare = 0.05 // the rows set aside are looked at again when the gap has fallen to this share
+	leastShrunk = 256  // rows: a step on fewer is mostly overhead
 )
 
 // patience is how many rounds in a row may neither raise the objective nor narrow
 // the gap, beyond their best so far, before rounding is taken to be all that moves.
 const patience = 8
 
-// descent is one solve in progress. It goes in rounds: [smo] improves a small working set, and then the
-// gradient of every row is updated at once, from kernel rows that are computed in batches.
+// descent is one machine's solve in progress. It goes in rounds: [smo] improves all the rows or a small working
+// set of them, and then the gradient of every row is updated at once, from kernel rows that are computed in batches.
 type descent struct {
-	*Solver
-	limit, steps int
+	*job
+	steps int
 }
 
-// solve maximises the problem, starting from its β.
-func (s *Solver) solve(ctx context.Context, p *problem, o Options) (Solution, error) {
-	d, whole := descent{Solver: s, limit: o.MaxIterations}, newProgress()
-	for {
-		at, active, err := d.rounds(ctx, p, o.Tolerance, whole)
-		if err != nil {
-			return Solution{}, err
+// over reports whether there is no more to do for a problem, and records its progress.
+func (d *descent) over(at standing, target float64, best *progress) bool {
+	return at.gap() <= target || d.steps >= d.MaxIterations || best.stalled(at)
+}
+
+// solution is all but α.
+func (d *descent) solution(p *problem, at standing) Solution {
+	return Solution{Bias: p.bias(at), Objective: at.objective, Gap: at.gap(), Iterations: d.steps, Converged: at.gap() <= d.Tolerance}
+}
+
+// solve maximises the problem, starting from its β, until its gap is within the target or cannot be narrowed.
+func (d *descent) solve(ctx context.Context, p *problem, target float64) (standing, error) {
+	for best := newProgress(); ; {
+		at, active, err := d.rounds(ctx, p, target, best)
+		if err != nil || active == nil {
+			return at, err
 		}
-		if active == nil {
-			solution := p.solution(at)
-			solution.Iterations, solution.Converged = d.steps, at.gap() <= o.Tolerance
-			return solution, nil
-		}
-		if err := d.shrunk(ctx, p, active, max(o.Tolerance, shrunkShare*at.gap())); err != nil {
-			return Solution{}, err
+		if err := d.shrunk(ctx, p, active, max(target, shrunkShare*at.gap())); err != nil {
+			return at, err
 		}
 	}
 }
@@ -53,7 +60,7 @@ func (d *descent) shrunk(ctx context.Context, whole *problem, active []int, targ
 	p, rows, beta := whole, upTo(len(whole.beta)), slices.Clone(whole.beta)
 	for active != nil {
 		rows = matrix.Pick(rows, active)
-		d.active.narrow(d.all, rows)
+		d.active.narrow(whole.kernel, rows)
 		p = p.part(d.active, active)
 		var err error
 		if _, active, err = d.rounds(ctx, p, target, newProgress()); err != nil {
@@ -63,7 +70,7 @@ func (d *descent) shrunk(ctx context.Context, whole *problem, active []int, targ
 			beta[i] = p.beta[at]
 		}
 	}
-	_, err := whole.move(ctx, upTo(len(beta)), beta)
+	_, err := whole.move(ctx, nil, beta)
 	return err
 }
 
@@ -71,33 +78,42 @@ func (d *descent) shrunk(ctx context.Context, whole *problem, active []int, targ
 // most rows have settled. Only then does it return any rows: those that have not.
 func (d *descent) rounds(ctx context.Context, p *problem, target float64, best *progress) (standing, []int, error) {
 	var moved []int
+	whole := len(p.beta) <= wholeRows
 	for round := 1; ; round++ {
 		at, err := p.standing()
-		if err = cmp.Or(ctx.Err(), err); err != nil || at.gap() <= target || d.steps >= d.limit || best.stalled(at) {
+		if err = cmp.Or(ctx.Err(), err); err != nil || d.over(at, target, best) {
 			return at, nil, err
 		}
-		if round%shrinkEvery == 0 && len(p.beta) > workingRows/2 {
+		if len(p.beta) > leastShrunk && (whole && round > 1 || round%shrinkEvery == 0) {
 			if active := p.unsettled(at); len(active) <= len(p.beta)/2 {
 				return at, active, nil
 			}
 		}
-		if moved, err = d.round(ctx, p, at, p.workingSet(at, moved), target); err != nil {
+		if moved, err = d.round(ctx, p, at, moved, target); err != nil {
 			return at, nil, err
 		}
 	}
 }
 
-// round improves the rows of a working set, and returns those that moved.
-func (d *descent) round(ctx context.Context, p *problem, at standing, set []int, target float64) ([]int, error) {
-	d.working.narrow(p.kernel, set)
-	if err := d.working.load(ctx, upTo(len(set))); err != nil {
-		return nil, err
-	}
+// round improves some rows, given those that the last round moved, and returns those that it moved.
+func (d *descent) round(ctx context.Context, p *problem, at standing, moved []int, target float64) ([]int, error) {
 	// Aiming a little below the target keeps rounding from ending a round before its first step.
 	const aim = 0.9
-	part := p.part(d.working, set)
-	d.steps += d.smo.run(part, at, max(aim*target, roundShare*at.gap()), min(roundSteps, d.limit-d.steps))
-	return p.move(ctx, set, part.beta)
+	part, target, limit := p, aim*target, max(len(p.beta)/wholeSteps, leastShrunk)
+	var set []int
+	if len(p.beta) > wholeRows {
+		set = p.workingSet(at, moved)
+		d.working.narrow(p.kernel, set)
+		if err := d.working.load(ctx, upTo(len(set))); err != nil {
+			return nil, err
+		}
+		part, target, limit = p.part(d.working, set), max(target, roundShare*at.gap()), roundSteps
+	}
+	steps, err := d.smo.run(ctx, part, at, target, min(limit, d.MaxIterations-d.steps))
+	if d.steps += steps; err != nil {
+		return nil, err
+	}
+	return p.move(ctx, set, d.smo.beta)
 }
 
 // progress is the best that a problem's rounds have reached.

@@ -2,7 +2,7 @@
 //
 // A [Solver] reads kernel values from a [kernel.Source] and keeps the rows that it has read, within a
 // limit. [Solver.OneVsAll] trains [Machines] for any number of classes, [Machines.Decide] applies
-// them, and [Calibrate] turns their decisions into probabilities.
+// them, [Solver.Validate] tries costs on held-out rows, and [Calibrate] turns decisions into probabilities.
 //
 // Results depend neither on the number of cores, nor on the size or contents of the cache.
 package svm
@@ -82,22 +82,22 @@ var ErrNotFinite = errors.New("the kernel has a value that is not a finite numbe
 
 // A Solver trains machines on one kernel. It serves one caller at a time.
 type Solver struct {
-	// Kernel rows among all the rows, those left by shrinking, and the working set.
-	all, active, working *cache
+	// Kernel rows among all the rows, those that a machine of a team is given, those left by shrinking, and the working set.
+	all, given, active, working *cache
 
-	diagonal []float32 // read by the first solve
+	diagonal []float32  // read by the first solve
+	problems []*problem // kept for their memory
 	smo      smo
 }
 
-// NewSolver returns a solver that keeps up to cacheBytes of kernel rows, for use by every solve on it.
-// However small that limit, it needs room for some 200 rows. The kernel must be symmetric.
+// NewSolver returns a solver that keeps up to cacheBytes of kernel rows, for use by every solve on it. However small
+// that limit, it needs room for some 400 rows. It copies no whole row of a [kernel.Stored]. The kernel must be symmetric.
 func NewSolver(k kernel.Source, cacheBytes int) *Solver {
 	// What shrinking leaves is at most half of the rows, and so a quarter of the kernel.
-	const shares = 5
+	part := cacheBytes / 6
 	s := &Solver{
-		all:     &cache{budget: cacheBytes - cacheBytes/shares},
-		active:  &cache{budget: cacheBytes / shares},
-		working: &cache{budget: valueBytes * workingRows * workingRows},
+		all: &cache{budget: cacheBytes - 2*part}, given: &cache{budget: part}, active: &cache{budget: part},
+		working: &cache{budget: 2 * valueBytes * workingRows * workingRows},
 	}
 	s.all.reset(k)
 	return s
@@ -106,48 +106,26 @@ func NewSolver(k kernel.Source, cacheBytes int) *Solver {
 // Binary trains one machine. Each row has a cost, and if costs is nil they come from the options, with the
 // positive rows as class 1. The start is nil or any α, such as the solution for another cost or kernel.
 func (s *Solver) Binary(ctx context.Context, positive []bool, costs, start []float64, o Options) (Solution, error) {
-	rows := s.all.source.Len()
-	o, err := o.withDefaults(rows)
+	classes := make([]int, len(positive))
+	for i, is := range positive {
+		classes[i] = bit(is)
+	}
+	j, err := s.newJob(ctx, classes, 2, costs, o)
 	if err != nil {
 		return Solution{}, err
 	}
-	if costs == nil {
-		classes := make([]int, len(positive))
-		for i, is := range positive {
-			if is {
-				classes[i] = 1
-			}
+	if start != nil && len(start) != len(classes) {
+		return Solution{}, fmt.Errorf("the start must cover the kernel's %d rows", len(classes))
+	}
+	var solution Solution
+	err = j.train(ctx, func(int) []float64 { return start }, func(_ int, p *problem, end Solution) {
+		solution = end
+		solution.Alpha = make([]float64, len(p.beta))
+		for i, beta := range p.beta {
+			solution.Alpha[i] = math.Abs(beta)
 		}
-		if costs, err = o.costs(classes, 2); err != nil {
-			return Solution{}, err
-		}
-	}
-	if err := checkRows(rows, positive, costs, start); err != nil {
-		return Solution{}, err
-	}
-	if err := s.readDiagonal(ctx); err != nil {
-		return Solution{}, err
-	}
-	p := newProblem(s.all, s.diagonal, positive, costs)
-	if err := p.warm(ctx, start); err != nil {
-		return Solution{}, err
-	}
-	return s.solve(ctx, p, o)
-}
-
-func checkRows(rows int, positive []bool, costs, start []float64) error {
-	if len(positive) != rows || len(costs) != rows || start != nil && len(start) != rows {
-		return fmt.Errorf("the labels, costs and start must each cover the kernel's %d rows", rows)
-	}
-	for i, cost := range costs {
-		if !(cost >= 0) {
-			return fmt.Errorf("row %d has cost %v", i, cost)
-		}
-		if start != nil && (math.IsNaN(start[i]) || math.IsInf(start[i], 0)) {
-			return fmt.Errorf("row %d starts at %v", i, start[i])
-		}
-	}
-	return nil
+	})
+	return solution, err
 }
 
 func (s *Solver) readDiagonal(ctx context.Context) error {

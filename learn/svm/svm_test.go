@@ -69,7 +69,7 @@ func (p task) solve(t *testing.T, start []float64, o Options) Solution {
 	return s
 }
 
-func (p task) y(i int) float64 { return 2*float64(flag(p.positive[i])) - 1 }
+func (p task) y(i int) float64 { return 2*float64(bit(p.positive[i])) - 1 }
 
 // verify checks the constraints, the objective and each row's optimality condition from their definitions.
 func (p task) verify(t *testing.T, s Solution) {
@@ -146,25 +146,55 @@ func TestAnyStartLeadsToTheOptimum(t *testing.T) {
 }
 
 func TestTheCacheChangesNothingAndKeepsItsBudget(t *testing.T) {
-	const rows = 1500
-	x, classes := blobs(rows, 5, 3, 1.5)
-	k := kernel.Values(kernel.OnDemand(kernel.L2, x, nil), kernel.L2, 0.1)
-	var want *Machines
-	for _, budget := range []int{roomy, 2 << 20, 0} {
-		solver := NewSolver(k, budget)
-		for range 2 {
-			got, err := solver.OneVsAll(t.Context(), classes, 3, nil, Options{Cost: 10})
-			if want == nil {
-				want = got
+	// Steps on all rows, working sets, and a team.
+	for _, size := range [][2]int{{1500, 3}, {wholeRows + 7, 2}, {wholeRows + 7, teamClasses}} {
+		rows, count := size[0], size[1]
+		x, classes := blobs(rows, 5, count, 1/math.Sqrt(float64(count)))
+		k := kernel.Values(kernel.OnDemand(kernel.L2, x, nil), kernel.L2, 0.1)
+		var want *Machines
+		for _, budget := range []int{roomy, 0} {
+			solver := NewSolver(k, budget)
+			for range 2 {
+				got, err := solver.OneVsAll(t.Context(), classes, count, nil, Options{Cost: 3})
+				if want == nil {
+					want = got
+				}
+				if err != nil || !reflect.DeepEqual(got, want) {
+					t.Fatalf("%v: a budget of %d changes the result (%v)", size, budget, err)
+				}
 			}
-			if err != nil || !reflect.DeepEqual(got, want) {
-				t.Fatalf("a budget of %d changes the result (%v)", budget, err)
+			if held := len(slices.Concat(solver.all.rows...)); held > max(budget/valueBytes, 2*batchRows*rows) {
+				t.Errorf("%v: %d values held with a budget of %d bytes", size, held, budget)
 			}
 		}
-		held := len(slices.Concat(solver.all.rows...)) + len(slices.Concat(solver.active.rows...))
-		if held > max(budget/valueBytes, 2*batchRows*rows) {
-			t.Errorf("%d values held with a budget of %d bytes", held, budget)
+	}
+}
+
+func TestLargeProblemsAreSolved(t *testing.T) {
+	x, classes := blobs(wholeRows+7, 5, teamClasses, 0.6)
+	k := gram(kernel.L2, x)
+	p := newTask(k, classes, 10)
+	p.verify(t, p.solve(t, nil, Options{}))
+
+	// In a team, with a class that has no rows, from nothing and from another cost.
+	var start *Machines
+	for _, cost := range []float64{1, 4} {
+		j, err := NewSolver(kernel.Stored(k), roomy).newJob(t.Context(), classes, teamClasses+1, nil, Options{Cost: cost})
+		if err != nil || !j.together() {
+			t.Fatal("no team", err)
 		}
+		err = j.train(t.Context(), start.alpha, func(machine int, solved *problem, s Solution) {
+			for i, class := range classes {
+				p.positive[i], p.costs[i], s.Alpha = class == machine, cost, append(s.Alpha, math.Abs(solved.beta[i]))
+			}
+			if machine%4 == 0 {
+				p.verify(t, s)
+			}
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		start = train(t, k, classes, teamClasses+1, nil, Options{Cost: cost})
 	}
 }
 

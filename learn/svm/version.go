@@ -1,4 +1,4 @@
 package svm
 
 // Version changes whenever the same input would give other results.
-const Version = 1
+const Version = 2

@@ -8,32 +8,44 @@ import (
 // snap is how near, relatively, an α must be to its cost to count as on it. It allows for storage as float32.
 const snap = 1e-6
 
-// warm moves from β = 0 to the best feasible multiple of a start, after repairing it.
+// warm moves each problem from β = 0 to the best feasible multiple of its start, after repairing it.
 // A solution for one cost is thus scaled to suit another.
-func (p *problem) warm(ctx context.Context, alpha []float64) error {
-	beta := p.stretch(alpha)
-	if beta == nil {
+func warm(ctx context.Context, team []*problem, starts [][]float64) error {
+	var changes []change
+	for member, p := range team {
+		if beta := p.stretch(starts[member]); beta != nil {
+			p.balance(beta)
+			changes = append(changes, p.set(nil, beta))
+		}
+	}
+	if changes == nil {
 		return nil
 	}
-	p.balance(beta)
-	if _, err := p.move(ctx, upTo(len(beta)), beta); err != nil {
+	if err := team[0].kernel.apply(ctx, changes...); err != nil {
 		return err
 	}
+	for _, p := range team {
+		p.rescale(1)
+	}
+	return nil
+}
+
+// rescale multiplies a whole problem's costs, and moves to the best feasible multiple of β. It reads no kernel value.
+func (p *problem) rescale(by float64) {
 	// At t·β the objective is t·linear − ½t²·quadratic.
 	var linear, quadratic float64
-	y := p.slope
-	for i, b := range beta {
+	y, t := p.slope, by
+	for i, b := range p.beta {
 		linear += b * y[i]
 		quadratic += b * (y[i] - p.gradient[i])
 	}
-	if quadratic > linear {
-		t := linear / quadratic
-		for i := range beta {
-			p.beta[i] *= t
-			p.gradient[i] = y[i] - t*(y[i]-p.gradient[i])
-		}
+	if by*quadratic > linear {
+		t = linear / quadratic
 	}
-	return nil
+	for i := range p.beta {
+		p.beta[i], p.low[i], p.high[i] = t*p.beta[i], by*p.low[i], by*p.high[i]
+		p.gradient[i] = y[i] - t*(y[i]-p.gradient[i])
+	}
 }
 
 // stretch returns as β the largest multiple of α that is within the bounds, or nil if

@@ -1,92 +1,73 @@
 package svm
 
-import "slices"
-
 // workingSet returns the rows for the next round, in order: some that moved in the last and are still
 // free, which keeps rounds from undoing each other, and then the worst violators of each direction.
 func (p *problem) workingSet(at standing, moved []int) []int {
-	if len(p.beta) <= workingRows {
-		return upTo(len(p.beta))
-	}
-	set, chosen := make([]int, 0, workingRows), make([]bool, len(p.beta))
 	var free []int
 	for _, i := range moved {
 		if p.free(i) {
 			free = append(free, i)
 		}
 	}
-	keep := min(len(free), workingRows/2)
+	chosen, keep := make([]bool, len(p.beta)), min(len(free), workingRows/2)
 	for nth := range keep {
-		i := free[nth*len(free)/keep]
-		set, chosen[i] = append(set, i), true
+		chosen[free[nth*len(free)/keep]] = true
 	}
+	each := (workingRows - keep) / 2
+	return p.withViolators(at, chosen, each, each)
+}
+
+// grades is how finely violations are ranked. Counting the rows of each grade takes a fraction of the time of a heap.
+const grades = 1024
+
+// A ranking counts rows by how far they violate in one direction. Grade 0 is for those that are out of the question.
+type ranking [grades + 1]int32
+
+// cut returns the lowest grade that the worst n rows reach, and how many rows of that grade are among them.
+func (r *ranking) cut(n int) (grade, room int) {
+	for grade = grades; grade > 1 && int(r[grade]) < n; grade-- {
+		n -= int(r[grade])
+	}
+	return grade, n
+}
+
+// withViolators returns, in order, the chosen rows and at most the given numbers of others that most want to rise and to fall.
+func (p *problem) withViolators(at standing, chosen []bool, rising, falling int) (rows []int) {
 	// A row that is further than the gap from violating is not likely to move.
-	rising := leaders{size: (workingRows - len(set)) / 2, floor: at.bottom - at.gap()}
-	falling := leaders{size: rising.size, floor: -at.top - at.gap()}
+	lowest, highest, scale := at.bottom-at.gap(), at.top+at.gap(), grades/(2*at.gap())
+	var ups, downs ranking
+	graded := make([][2]uint16, len(p.beta))
 	for i, g := range p.gradient {
-		if g > rising.floor && p.canRise(i) && !chosen[i] {
-			rising.add(i, g)
-		}
-		if -g > falling.floor && p.canFall(i) && !chosen[i] {
-			falling.add(i, -g)
-		}
+		other := bit(!chosen[i])
+		up := min(max(int((g-lowest)*scale), 0), grades) * (bit(p.canRise(i)) & other)
+		down := min(max(int((highest-g)*scale), 0), grades) * (bit(p.canFall(i)) & other)
+		graded[i] = [2]uint16{uint16(up), uint16(down)}
+		ups[up]++
+		downs[down]++
 	}
-	for _, l := range slices.Concat(rising.heap, falling.heap) {
-		set = append(set, l.row)
+	upCut, upRoom := ups.cut(rising)
+	downCut, downRoom := downs.cut(falling)
+	for i, grade := range graded {
+		switch up, down := int(grade[0]), int(grade[1]); {
+		case chosen[i] || up > upCut || down > downCut:
+		case up == upCut && upRoom > 0:
+			upRoom--
+		case down == downCut && downRoom > 0:
+			downRoom--
+		default:
+			continue
+		}
+		rows = append(rows, i)
 	}
-	slices.Sort(set)
-	return slices.Compact(set)
-}
-
-// leaders keeps the rows with the highest scores.
-type leaders struct {
-	size  int
-	floor float64  // what a score must beat
-	heap  []leader // once full, the lowest is first
-}
-
-type leader struct {
-	row   int
-	score float64
-}
-
-func (l *leaders) add(row int, score float64) {
-	if len(l.heap) == l.size {
-		l.heap[0] = leader{row, score}
-		l.sink(0)
-	} else {
-		l.heap = append(l.heap, leader{row, score})
-		if len(l.heap) < l.size {
-			return
-		}
-		for at := l.size/2 - 1; at >= 0; at-- {
-			l.sink(at)
-		}
-	}
-	l.floor = l.heap[0].score
-}
-
-func (l *leaders) sink(at int) {
-	heap, sinking := l.heap, l.heap[at]
-	for child := 2*at + 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1].score < heap[child].score {
-			child++
-		}
-		if sinking.score <= heap[child].score {
-			break
-		}
-		heap[at] = heap[child]
-	}
-	heap[at] = sinking
+	return rows
 }
 
 // unsettled returns the rows that shrinking keeps: all but those whose gradient presses them firmly against a bound.
 func (p *problem) unsettled(at standing) []int {
-	var rows []int
+	rows, count := make([]int, len(p.beta)), 0
 	for i, g := range p.gradient {
-		if g >= at.bottom && p.canRise(i) || g <= at.top && p.canFall(i) {
-			rows = append(rows, i)
-		}
+		rows[count] = i
+		count += bit(g >= at.bottom)&bit(p.canRise(i)) | bit(g <= at.top)&bit(p.canFall(i))
 	}
-	return rows
+	return rows[:count]
 }

@@ -1,4 +1,6 @@
 export CGO_ENABLED := 0
+# Kinema reaches Cloud Storage over HTTP. Without that client's gRPC modules, the command is a fifth smaller and starts sooner.
+export GOFLAGS := $(shell go env GOFLAGS) -tags=disable_grpc_modules
 
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/.tools/golangci-lint-$(LINT_VERSION)/golangci-lint

@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -28,8 +29,8 @@ func measure(name string, run func(*bench)) { measurements[name] = run }
 
 // bench is what the measurements share. A failure panics, and main reports it.
 type bench struct {
-	ctx                           context.Context
-	data, kinema, python, scratch string
+	ctx                                   context.Context
+	data, kinema, python, scratch, inputs string
 	// rows picks races by their work and input.
 	rows      *regexp.Regexp
 	withPeers bool
@@ -43,6 +44,7 @@ func main() {
 	sets := flag.Int("sets", 3, "how many instruction sets the speed table covers, the widest first")
 	heat := flag.String("heat", "", "run one topic of the speed table on this instruction set, and print JSON")
 	flag.BoolVar(&b.withPeers, "peers", true, "time the peers in a heat")
+	flag.StringVar(&b.inputs, "inputs", "", "a `folder` that keeps the inputs which are slow to make (default: a temporary one)")
 	flag.Parse()
 	b.rows = regexp.MustCompile(*rows)
 	log.SetFlags(0)
@@ -52,6 +54,7 @@ func main() {
 	slog.SetDefault(slog.New(slog.DiscardHandler))
 	b.data, b.scratch = must(filepath.Abs(b.data)), must(os.MkdirTemp("", "kinema-bench-"))
 	defer func() { _ = os.RemoveAll(b.scratch) }()
+	b.inputs = must(filepath.Abs(cmp.Or(b.inputs, b.scratch)))
 
 	if *heat != "" {
 		topics[*heat](b)
@@ -85,6 +88,17 @@ func (b *bench) path(names ...string) string { return filepath.Join(b.data, file
 
 // fresh returns a new, empty folder.
 func (b *bench) fresh() string { return must(os.MkdirTemp(b.scratch, "")) }
+
+// shared returns the folder of an input, which only the first instruction set's process has to make.
+func (b *bench) shared(name string, fill func(dir string)) string {
+	dir := filepath.Join(b.inputs, fmt.Sprintf("%x", name))
+	if _, err := os.Stat(dir + ".done"); err != nil {
+		check(cmp.Or(os.RemoveAll(dir), os.MkdirAll(dir, 0o700)))
+		fill(dir)
+		check(os.WriteFile(dir+".done", nil, 0o600))
+	}
+	return dir
+}
 
 func header(columns ...string) {
 	fmt.Printf("| %s |\n|%s\n", strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))

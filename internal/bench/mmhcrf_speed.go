@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"example.com/kinema/features/dataset"
@@ -18,55 +17,11 @@ import (
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/learn/mmhcrf"
 	"example.com/kinema/model"
-	"example.com/kinema/pipelines"
 )
 
 func init() {
-	measure("speed/weizmann", weizmannSpeed)
 	measure("speed/root", rootSolverSpeed)
 	measure("speed/growth", growth)
-}
-
-func weizmannSpeed(b *bench) {
-	manifest := b.path("weizmann", "split1.csv")
-	var clips []string
-	for _, r := range must(dataset.Load(manifest, dataset.Options{})).Rows {
-		clips = append(clips, r.Path)
-	}
-	header("work", "CPU s", "wall s", "cores busy", "peak MB")
-	show := func(work string, c cost) {
-		memory := ""
-		if c.megabytes > 0 {
-			memory = fmt.Sprintf("%.0f", c.megabytes)
-		}
-		row("%s | %.3g | %.3g | %.2f | %s", work, c.cpu, c.wall, c.cpu/c.wall, memory)
-	}
-	peer := b.peer("farneback.py", clips...)
-	row("OpenCV Farnebäck alone, %d frame pairs | %.3g | | |", peer.Count, peer.Seconds)
-
-	var cache string
-	var cold trained
-	show("`kinema train`, empty cache", median(3, func() cost {
-		cache = b.fresh()
-		cold = b.train(manifest, cache, "--method", "mmhcrf")
-		return cold.cost
-	}))
-	show("of which ffmpeg, started once a clip", timed(func() {
-		for _, clip := range clips {
-			b.decode(clip)
-		}
-	}))
-	warm := b.train(manifest, cache, "--method", "mmhcrf")
-	show("the same command again: "+regexp.MustCompile(`\d+ extracted`).FindString(warm.log), warm.cost)
-	show("`pipelines.Train`, empty cache", timed(func() {
-		must(pipelines.Train(b.ctx, pipelines.Training{Data: pipelines.Data{Location: manifest}, Settings: model.Settings{Method: model.MMHCRF}, Out: b.fresh()},
-			pipelines.Execution{Cache: b.fresh()}))
-	}))
-
-	clip, m := clips[0], must(model.Load(cold.run))
-	show("`kinema predict`, one clip", median(9, func() cost { return b.command(b.kinema, "predict", cold.run, clip).cost }))
-	show("`Model.Predict`, the same clip", median(9, func() cost { return timed(func() { must(m.Predict(b.ctx, clip, nil)) }) }))
-	show("ffmpeg decoding that clip", median(9, func() cost { return b.decode(clip) }))
 }
 
 func (b *bench) decode(clip string) cost {

@@ -74,7 +74,7 @@ func instructionSets() []instructionSet {
 // heat runs a topic in a process of its own, since the instruction set is chosen at start-up.
 func (b *bench) heat(topic string, set instructionSet, withPeers bool) (results []result) {
 	command := exec.CommandContext(b.ctx, must(os.Executable()), "-kinema", b.kinema, "-python", b.python,
-		"-rows", b.rows.String(), "-heat", topic, fmt.Sprint("-peers=", withPeers))
+		"-inputs", b.inputs, "-rows", b.rows.String(), "-heat", topic, fmt.Sprint("-peers=", withPeers))
 	command.Env, command.Stderr = append(os.Environ(), "GODEBUG="+set.setting), os.Stderr
 	for line := range bytes.Lines(must(command.Output())) {
 		var r result

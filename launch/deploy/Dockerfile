@@ -6,7 +6,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /kinema ./launch/kinema
+RUN CGO_ENABLED=0 go build -tags disable_grpc_modules -trimpath -o /kinema ./launch/kinema
 
 FROM apache/beam_go_sdk:2.77.0 AS beam
 

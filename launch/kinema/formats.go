@@ -24,12 +24,13 @@ type answer struct {
 
 func seconds(t float64) string { return strconv.FormatFloat(t, 'f', 3, 64) }
 
-func share(score float32) string { return fmt.Sprintf("%.4f", score) }
+func share(score float32) string { return strconv.FormatFloat(float64(score), 'f', 4, 32) }
 
 // formats gives, for each output format, the function that writes one answer. Timed answers are segments.
 var formats = map[string]func(w io.Writer, timed bool) func(answer) error{
 	"jsonl": func(w io.Writer, _ bool) func(answer) error {
-		return func(row answer) error { return json.NewEncoder(w).Encode(row) }
+		lines := json.NewEncoder(w)
+		return func(row answer) error { return lines.Encode(row) }
 	},
 	"csv": func(w io.Writer, timed bool) func(answer) error {
 		line := func(path, start, end, label, score string) []string {
@@ -38,7 +39,7 @@ var formats = map[string]func(w io.Writer, timed bool) func(answer) error{
 			}
 			return []string{path, label, score}
 		}
-		pending := [][]string{line("path", "start", "end", "label", "score")}
+		lines, pending := csv.NewWriter(w), [][]string{line("path", "start", "end", "label", "score")}
 		return func(row answer) error {
 			score := ""
 			if row.Error == "" {
@@ -46,7 +47,7 @@ var formats = map[string]func(w io.Writer, timed bool) func(answer) error{
 			}
 			rows := append(pending, line(asText(row.Path), row.Start.String(), row.End.String(), asText(row.Label), score))
 			pending = nil
-			return csv.NewWriter(w).WriteAll(rows)
+			return lines.WriteAll(rows)
 		}
 	},
 	"vtt": func(w io.Writer, _ bool) func(answer) error {
@@ -77,7 +78,10 @@ func cueText(text string) string {
 
 // asText keeps a spreadsheet from running a cell as a formula. A number, such as the label -1, is safe as it is.
 func asText(cell string) string {
-	if _, err := strconv.ParseFloat(cell, 64); err != nil && strings.IndexAny(cell, "=+-@\t\r") == 0 {
+	if strings.IndexAny(cell, "=+-@\t\r") != 0 {
+		return cell
+	}
+	if _, err := strconv.ParseFloat(cell, 64); err != nil {
 		return "'" + cell
 	}
 	return cell

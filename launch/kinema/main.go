@@ -29,14 +29,9 @@ const (
 	exitClosedOutput = 141 // as a shell reports SIGPIPE
 )
 
-// ballast is never touched, so it takes no memory. It keeps a small heap from being collected all the time.
-var ballast []byte //nolint:unused,nolintlint // only the collector looks at it
-
 func main() {
 	if os.Getenv("GOGC") == "" {
-		// A large heap is mostly arrays with no pointers: collecting them is cheap, and letting them double is not.
-		debug.SetGCPercent(40)
-		ballast = make([]byte, 256<<20)
+		paceCollector(firstSpare)
 	}
 	runner.Serve()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -57,12 +60,18 @@ func (a *app) predict() *cobra.Command {
 	return command
 }
 
-func (a *app) runPrediction(ctx context.Context, run string, args []string, p predicting) error {
+func (a *app) runPrediction(ctx context.Context, run string, args []string, p predicting) (err error) {
 	m, err := model.Load(run)
 	if err != nil {
 		return err
 	}
-	write, total, failed := formats[p.Format](a.out, p.Segments), 0, 0
+	out := a.out
+	if m.Input() == model.Rows { // a table's rows come all at once, and a write for each would cost more than its label
+		buffer := bufio.NewWriter(out)
+		defer func() { err = cmp.Or(buffer.Flush(), err) }()
+		out = struct{ io.Writer }{buffer} // package csv would flush a *bufio.Writer
+	}
+	write, total, failed := formats[p.Format](out, p.Segments), 0, 0
 	emit := func(row answer) error {
 		if total++; row.Error != "" {
 			failed++
@@ -155,7 +164,7 @@ func (a *app) predictTable(ctx context.Context, m *model.Model, file string) ([]
 	predictions, err := m.Vectors.Classify(ctx, t.X.RowViews())
 	answers := make([]answer, len(predictions))
 	for i, p := range predictions {
-		if name := fmt.Sprint(file, ":", t.Lines[i]); p.Scores != nil {
+		if name := file + ":" + strconv.Itoa(t.Lines[i]); p.Scores != nil {
 			answers[i] = labelled(name, m, p)
 		} else {
 			answers[i] = answer{Path: name, Error: m.Vectors.CheckRow(t.X.Row(i)).Error()}

@@ -17,9 +17,6 @@ import (
 	"example.com/kinema/model/footage"
 )
 
-// streamingBallast, in bytes, lets less garbage pile up than training's does. Little is live while a recording streams past.
-const streamingBallast = 32 << 20
-
 // segmenting holds the flags that predict and evaluate share.
 type segmenting struct {
 	Segments bool `help:"cut each recording into labelled segments"`
@@ -54,7 +51,7 @@ func (a *app) predictSegments(ctx context.Context, m *model.Model, args []string
 	if len(inputs) > 1 && (p.Overlay != "" || p.Format == "vtt") {
 		return 0, fmt.Errorf("--overlay and --format vtt take one recording, not %d", len(inputs))
 	}
-	ballast = make([]byte, min(len(ballast), streamingBallast))
+	thrifty.Store(true)
 	return len(inputs), p.open(ctx, m.Outcomes(), func(summary, scores *csv.Writer) error {
 		of := func(ctx context.Context, i int) iter.Seq2[finding, error] {
 			return p.findings(ctx, m, inputs[i], scores)

@@ -87,7 +87,10 @@ func (v *Vectors) CheckRow(row []float32) error {
 	if v.Encoding != nil && !slices.ContainsFunc(row, func(x float32) bool { return x != 0 }) {
 		return ErrBlank
 	}
-	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 && !v.Floor && v.machines().Distance == kernel.Chi2 {
+	if v.Floor || v.machines().Distance != kernel.Chi2 {
+		return nil
+	}
+	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 {
 		return fmt.Errorf("feature %d is negative, which the model's chi2 distance does not allow", at+1)
 	}
 	return nil
@@ -96,13 +99,12 @@ func (v *Vectors) CheckRow(row []float32) error {
 // Classify classifies encoded vectors, or a table's rows before scaling. It does not change them.
 // A row that [Vectors.CheckRow] refuses gets the zero prediction, whose Scores are nil.
 func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction, error) {
-	var queries [][]float32
-	var at []int
+	queries, at := make([][]float32, 0, len(rows)), make([]int, 0, len(rows))
 	for i, row := range rows {
 		if v.CheckRow(row) != nil {
 			continue
 		}
-		if v.Columns != nil {
+		if v.Scaling != nil || v.Floor {
 			row = slices.Clone(row)
 			v.Prepare(row)
 		}
@@ -114,7 +116,7 @@ func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction,
 	}
 	predictions := make([]Prediction, len(rows))
 	for q, decision := range decisions.RowViews() {
-		p := Prediction{Class: matrix.Argmax(decision), Scores: make([]float32, len(decision))}
+		p := Prediction{Class: matrix.Argmax(decision), Scores: decision}
 		v.Calibration.Probabilities(p.Scores, decision)
 		predictions[at[q]] = p
 	}

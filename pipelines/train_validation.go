@@ -111,13 +111,10 @@ type tried struct {
 // try runs every fold of every plan in the same jobs.
 func (cv *validation) try(ctx context.Context, plans []plan) (all []tried, err error) {
 	var trials []*solve.Trial
-	for _, p := range plans {
-		whole := cv.trial(cv.v, cv.sums[p.measure()], p.Candidate, p.costs...)
-		for _, held := range cv.folds {
-			fold := *whole
-			fold.Held = held
-			trials = append(trials, &fold)
-		}
+	ends := make([]int, len(plans)+1)
+	for i, p := range plans {
+		trials = append(trials, cv.trial(cv.v, cv.sums[p.measure()], p.Candidate, p.costs...).Across(cv.folds)...)
+		ends[i+1] = len(trials)
 	}
 	if len(trials) == 0 {
 		return nil, nil
@@ -128,10 +125,11 @@ func (cv *validation) try(ctx context.Context, plans []plan) (all []tried, err e
 	}
 	for i, p := range plans {
 		for k, cost := range p.costs {
-			decisions := matrix.New(len(cv.truth), len(cv.v.classes))
-			for f, held := range cv.folds {
-				for j, row := range solutions[i*len(cv.folds)+f].state.Decisions[k].RowViews() {
-					copy(decisions.Row(held[j]), row)
+			decisions, held := matrix.New(len(cv.truth), len(cv.v.classes)), slices.Concat(cv.folds...)
+			for _, solution := range solutions[ends[i]:ends[i+1]] {
+				for _, row := range solution.state.Decisions[k].RowViews() {
+					copy(decisions.Row(held[0]), row)
+					held = held[1:]
 				}
 			}
 			p.Cost = cost

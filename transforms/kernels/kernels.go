@@ -40,7 +40,7 @@ const MaxStored = 24000
 // on demand if it is too large to hold, or if computing a row costs less than storing it.
 func Plan(d kernel.Distance, x Rows, width int) Matrix {
 	n := x.Len()
-	return Matrix{Distance: d, X: x, OnDemand: n > MaxStored || n > 4096 && width <= 512}
+	return Matrix{Distance: d, X: x, OnDemand: n > MaxStored || width <= 512}
 }
 
 // Block is the sums between two bands of a matrix's rows.

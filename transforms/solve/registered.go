@@ -13,7 +13,7 @@ func (t *Trial) fit(ctx context.Context, cache string, l model.Learner[model.Cla
 	if err != nil {
 		return nil, err
 	}
-	rows, s := t.training(), t.Settings
+	rows, s := t.without(t.held()), t.Settings
 	examples := model.Examples{X: matrix.Pick(x, rows), Classes: matrix.Pick(t.Classes, rows), Count: t.Count}
 	o := &Outcome{Progress: Progress{Done: true, Converged: true}}
 	for _, s.Cost = range t.Costs {
@@ -21,11 +21,11 @@ func (t *Trial) fit(ctx context.Context, cache string, l model.Learner[model.Cla
 		if err != nil {
 			return nil, err
 		}
-		decisions, err := classifier.Decide(ctx, matrix.Pick(x, t.Held))
+		decisions, err := classifier.Decide(ctx, matrix.Pick(x, t.held()))
 		if err != nil {
 			return nil, err
 		}
-		if o.Decisions = append(o.Decisions, decisions); len(t.Held) == 0 {
+		if o.Decisions = append(o.Decisions, decisions); len(t.Folds) == 0 {
 			o.Fitted = classifier
 		}
 	}

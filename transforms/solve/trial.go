@@ -16,9 +16,6 @@ import (
 
 func init() { Register(&Trial{}) }
 
-// rowCacheBytes bounds the kernel rows that one solver keeps.
-const rowCacheBytes = 256 << 20
-
 // Trial is the [Problem] of training kernel machines, one against all. A plain SVM needs no rounds, and
 // nor does a registered classifier. An adaptation is a [pska.Learner], whose search is its proposals.
 type Trial struct {
@@ -27,8 +24,8 @@ type Trial struct {
 	// Classes has each row's class, of Count.
 	Classes []int
 	Count   int
-	// Held lists, in order, the rows that are classified and not trained on.
-	Held []int
+	// Folds each list, in order, rows that are classified by what is trained on the rest. [Trial.Across] sets them.
+	Folds [][]int
 
 	// Settings give γ, the balance and any adaptation that learns from labels, or else a method from [model.RegisterClassifier].
 	Settings model.Settings
@@ -42,10 +39,10 @@ type Trial struct {
 
 // Outcome is a [Trial]'s state.
 type Outcome struct {
-	// Decisions has, for each cost, the held rows' decision values. Progress has the worst of the costs'.
+	// Decisions has, for each cost, the decision values of the folds' rows in turn. Progress has the worst of the costs'.
 	Decisions []matrix.Dense
 	Progress  Progress
-	// Machines is a plain SVM at the last cost, if no row was held. Adapting is an adaptation's state.
+	// Machines is a plain SVM at the last cost, if there are no folds. Adapting is an adaptation's state.
 	Machines *svm.Machines
 	Adapting pska.Learner
 	// Fitted is as Machines, for a registered classifier.
@@ -68,10 +65,27 @@ func (t *Trial) adapts() bool {
 	return learns
 }
 
-// training returns the rows that are not held.
-func (t *Trial) training() (rows []int) {
+// Across returns the trials that cross-validate t. Their decisions, end to end, are those of the folds' rows in turn.
+// A plain SVM's folds share one trial, and so one kernel. Any other's have one each.
+func (t *Trial) Across(folds [][]int) (trials []*Trial) {
+	each := len(folds)
+	if _, added := t.Settings.Method.Learner(); added || t.adapts() {
+		each = 1
+	}
+	for some := range slices.Chunk(folds, max(each, 1)) {
+		part := *t
+		part.Folds, trials = some, append(trials, &part)
+	}
+	return trials
+}
+
+// held returns the rows of every fold.
+func (t *Trial) held() []int { return slices.Concat(t.Folds...) }
+
+// without returns the rows that are not in a fold.
+func (t *Trial) without(fold []int) (rows []int) {
 	for i := range t.Classes {
-		if _, held := slices.BinarySearch(t.Held, i); !held {
+		if _, held := slices.BinarySearch(fold, i); !held {
 			rows = append(rows, i)
 		}
 	}
@@ -100,34 +114,7 @@ func (t *Trial) Start(ctx context.Context, cache string) (*Outcome, error) {
 	if l, added := t.Settings.Method.Learner(); added {
 		return t.fit(ctx, cache, l)
 	}
-	sums, err := t.Sums.Source(ctx, cache)
-	if err != nil {
-		return nil, err
-	}
-	rows, values := t.training(), kernel.Values(sums, t.Sums.Distance, t.Settings.Gamma)
-	toHeld := matrix.New(len(t.Held), len(rows))
-	if len(t.Held) > 0 {
-		values.Fill(toHeld, t.Held, rows)
-		values = kernel.Subset(values, rows)
-	}
-	solver, classes := svm.NewSolver(values, rowCacheBytes), matrix.Pick(t.Classes, rows)
-	o := &Outcome{Progress: Progress{Done: true, Converged: true}}
-	if t.From != "" {
-		if o.Machines, err = store.Load[*svm.Machines](ctx, cache, store.Key(t.From)); err != nil {
-			return nil, err
-		}
-	}
-	for _, cost := range t.Costs {
-		if o.Machines, err = solver.OneVsAll(ctx, classes, t.Count, o.Machines, svm.Options{Cost: cost, Weights: t.weights(classes)}); err != nil {
-			return nil, err
-		}
-		o.Decisions = append(o.Decisions, o.Machines.Decide(toHeld))
-		o.Progress.Converged, o.Progress.Gap = o.Progress.Converged && o.Machines.Converged, max(o.Progress.Gap, o.Machines.Gap)
-	}
-	if len(t.Held) > 0 {
-		o.Machines = nil
-	}
-	return o, nil
+	return t.startPlain(ctx, cache)
 }
 
 // adaptation returns the training set of an adaptation, and the held rows.
@@ -140,11 +127,17 @@ func (t *Trial) adaptation(ctx context.Context, cache string) (*pska.Problem, []
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := store.Remember(cache, store.KeyOf("adaptation", t.Sums, t.Classes, t.Count, t.Held), func() (*pska.Problem, error) {
-		rows := t.training()
-		return &pska.Problem{X: matrix.Pick(x, rows), Sums: kernel.Subset(sums, rows), Classes: matrix.Pick(t.Classes, rows), Count: t.Count}, nil
+	p, err := store.Remember(cache, store.KeyOf("adaptation", t.Sums, t.Classes, t.Count, t.Folds), func() (*pska.Problem, error) {
+		rows := t.without(t.held())
+		// They are read many times, so they are worth holding, unless there are more than an adaptation takes.
+		if _, held := kernel.Held(sums); (!held || len(t.Folds) > 0) && len(rows) <= pska.MaxRows {
+			among := matrix.New(len(rows), len(rows))
+			sums.Fill(among, rows, rows)
+			sums = kernel.Stored(among)
+		}
+		return &pska.Problem{X: matrix.Pick(x, rows), Sums: sums, Classes: matrix.Pick(t.Classes, rows), Count: t.Count}, nil
 	})
-	return p, matrix.Pick(x, t.Held), err
+	return p, matrix.Pick(x, t.held()), err
 }
 
 func (t *Trial) startAdapting(ctx context.Context, cache string) (*Outcome, error) {
@@ -202,7 +195,7 @@ func (t *Trial) Step(ctx context.Context, cache string, o *Outcome, proposals []
 	return o.settle(ctx, p, held)
 }
 
-// Classifier returns the result of a trial that held no rows. If the sums have reliabilities, neighbours is where they came from.
+// Classifier returns the result of a trial with no folds. If the sums have reliabilities, neighbours is where they came from.
 func (t *Trial) Classifier(ctx context.Context, cache string, o *Outcome, neighbours *pska.Neighbours) (model.Classifier, error) {
 	if o.Fitted != nil {
 		return o.Fitted, nil

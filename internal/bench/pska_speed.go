@@ -3,33 +3,12 @@
 package main
 
 import (
-	"fmt"
 	"math/rand/v2"
-	"path/filepath"
-	"strings"
 
 	"example.com/kinema/learn/matrix"
 )
 
-func init() {
-	measure("speed/svm", svmSpeed)
-	measure("speed/large", largeTable)
-}
-
-// svmSpeed trains on a1a.t and scores a1a, with LIBSVM's default C and γ.
-func svmSpeed(b *bench) {
-	data, test, file := b.path("tables", "a1a.t"), b.path("tables", "a1a"), filepath.Join(b.fresh(), "model")
-	training := b.command("svm-train", "-q", data, file)
-	scoring := b.command("svm-predict", test, file, file+".out")
-	var t trained
-	ours := median(3, func() cost {
-		t = b.train(data, b.fresh(), "--test", test, "--cost", "1", "--gamma", fmt.Sprint(1.0/123))
-		return t.cost
-	})
-	header("whole command", "accuracy", "CPU s", "wall s", "peak MB")
-	row("`svm-train` and `svm-predict` | %s | %.2f | %.2f | %.0f", strings.Fields(scoring.out)[2], training.cpu+scoring.cpu, training.wall+scoring.wall, training.megabytes)
-	row("`kinema train --test` | %.4f%% | %.2f | %.2f | %.0f", 100*t.Accuracy, ours.cpu, ours.wall, ours.megabytes)
-}
+func init() { measure("speed/large", largeTable) }
 
 // largeTable trains, with no flags, on synthetic tables of five overlapping classes.
 func largeTable(b *bench) {

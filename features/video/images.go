@@ -23,10 +23,6 @@ import (
 
 var errBadImage = errors.New("the image is damaged, cut off or of an unsupported kind")
 
-// area averages the pixels that each new pixel covers, as video frames are shrunk.
-// Its support is just over a half so that a pixel on the border counts on both sides.
-var area = &draw.Kernel{Support: 0.5001, At: func(float64) float64 { return 1 }}
-
 // A reel is a clip whose frames are separate pictures.
 type reel struct {
 	count int
@@ -132,11 +128,10 @@ func decodeImage(file io.ReaderAt, size int64) (still, error) {
 func (f *Frame) show(s still, o Options) {
 	source := s.Image
 	shown := s.stored(f.Shown(), source.Bounds().Size()).Add(source.Bounds().Min)
-	full := image.Rectangle{Max: shown.Size()}
-	small := full
-	if short := min(full.Dx(), full.Dy()); o.MaxSide > 0 && short > o.MaxSide {
+	small := image.Rectangle{Max: shown.Size()}
+	if short := min(shown.Dx(), shown.Dy()); o.MaxSide > 0 && short > o.MaxSide {
 		factor := float64(o.MaxSide) / float64(short)
-		small.Max = image.Pt(int(math.Round(float64(full.Dx())*factor)), int(math.Round(float64(full.Dy())*factor)))
+		small.Max = image.Pt(int(math.Round(float64(shown.Dx())*factor)), int(math.Round(float64(shown.Dy())*factor)))
 	}
 	size := s.swap(small.Max)
 	if o.Colour {
@@ -148,12 +143,12 @@ func (f *Frame) show(s still, o Options) {
 		// The luma plane is the grey picture already.
 		source = &image.Gray{Pix: colour.Y, Stride: colour.YStride, Rect: colour.Rect}
 	}
-	grey := image.NewGray(full)
-	draw.Draw(grey, full, source, shown.Min, draw.Src)
-	if small != full {
-		shrunk := image.NewGray(small)
-		area.Scale(shrunk, small, grey, full, draw.Src, nil)
-		grey = shrunk
+	grey, isGrey := source.(*image.Gray)
+	if isGrey {
+		grey = grey.SubImage(shown).(*image.Gray)
+	} else {
+		grey = image.NewGray(shown)
+		draw.Draw(grey, shown, source, shown.Min, draw.Src)
 	}
-	f.Image = plane.Bytes{W: size.X, H: size.Y, Pix: s.upright(grey.Pix, small.Max)}
+	f.Image = plane.Bytes{W: size.X, H: size.Y, Pix: s.upright(shrink(grey, small.Max), small.Max)}
 }

@@ -43,7 +43,7 @@ type describer struct {
 }
 
 func (d describer) Add(f video.Frame) {
-	if len(f.Image.Pix) == 0 || slices.Min(f.Image.Pix) == slices.Max(f.Image.Pix) {
+	if !slices.ContainsFunc(f.Image.Pix, func(level uint8) bool { return level != f.Image.Pix[0] }) {
 		return
 	}
 	l := levels.Get().(*level)

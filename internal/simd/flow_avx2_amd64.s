@@ -222,7 +222,7 @@ l2:
 	RET
 
 // func warpQuadsAVX2(dst []float32, src [][4]uint8, w int, h int, stride int, y int, u []float32, v []float32)
-// Requires: AVX, AVX2, FMA3
+// Requires: AVX, AVX2, FMA3, MMX+
 TEXT ·warpQuadsAVX2(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -263,53 +263,101 @@ TEXT ·warpQuadsAVX2(SB), NOSPLIT, $0-128
 	JMP          l2
 
 l1:
-	VMOVUPS     (DX)(DI*4), Y9
-	VADDPS      Y9, Y4, Y9
-	VXORPS      Y10, Y10, Y10
-	VMAXPS      Y10, Y9, Y10
-	VMINPS      Y0, Y10, Y10
-	VCVTTPS2DQ  Y10, Y11
-	VSUBPS      Y10, Y9, Y9
-	VMULPS      Y9, Y9, Y9
-	VCMPPS      $0x12, Y7, Y9, Y9
-	VCVTDQ2PS   Y11, Y12
-	VSUBPS      Y12, Y10, Y10
-	VBLENDVPS   Y9, Y10, Y8, Y9
-	VMOVUPS     (BX)(DI*4), Y10
-	VADDPS      Y10, Y3, Y10
-	VXORPS      Y12, Y12, Y12
-	VMAXPS      Y12, Y10, Y12
-	VMINPS      Y1, Y12, Y12
-	VCVTTPS2DQ  Y12, Y13
-	VSUBPS      Y12, Y10, Y10
-	VMULPS      Y10, Y10, Y10
-	VCMPPS      $0x12, Y7, Y10, Y10
-	VCVTDQ2PS   Y13, Y14
-	VSUBPS      Y14, Y12, Y12
-	VBLENDVPS   Y10, Y12, Y8, Y10
-	VPMULLD     Y2, Y13, Y12
-	VPADDD      Y11, Y12, Y11
-	VXORPS      Y12, Y12, Y12
-	VPCMPEQD    Y12, Y12, Y13
-	VGATHERDPS  Y13, (CX)(Y11*4), Y12
-	VMOVAPS     Y11, Y11
-	VANDPS      Y6, Y12, Y11
-	VCVTDQ2PS   Y11, Y11
-	VPSRLD      $0x08, Y12, Y13
-	VANDPS      Y6, Y13, Y13
-	VCVTDQ2PS   Y13, Y13
-	VSUBPS      Y11, Y13, Y13
-	VFMADD231PS Y9, Y13, Y11
-	VPSRLD      $0x10, Y12, Y13
-	VANDPS      Y6, Y13, Y13
-	VCVTDQ2PS   Y13, Y13
-	VPSRLD      $0x18, Y12, Y12
+	VMOVUPS      (DX)(DI*4), Y9
+	VADDPS       Y9, Y4, Y9
+	VXORPS       Y10, Y10, Y10
+	VMAXPS       Y10, Y9, Y10
+	VMINPS       Y0, Y10, Y10
+	VCVTTPS2DQ   Y10, Y11
+	VSUBPS       Y10, Y9, Y9
+	VMULPS       Y9, Y9, Y9
+	VCMPPS       $0x12, Y7, Y9, Y9
+	VCVTDQ2PS    Y11, Y12
+	VSUBPS       Y12, Y10, Y10
+	VBLENDVPS    Y9, Y10, Y8, Y9
+	VMOVUPS      (BX)(DI*4), Y10
+	VADDPS       Y10, Y3, Y10
+	VXORPS       Y12, Y12, Y12
+	VMAXPS       Y12, Y10, Y12
+	VMINPS       Y1, Y12, Y12
+	VCVTTPS2DQ   Y12, Y13
+	VSUBPS       Y12, Y10, Y10
+	VMULPS       Y10, Y10, Y10
+	VCMPPS       $0x12, Y7, Y10, Y10
+	VCVTDQ2PS    Y13, Y14
+	VSUBPS       Y14, Y12, Y12
+	VBLENDVPS    Y10, Y12, Y8, Y10
+	VPMULLD      Y2, Y13, Y12
+	VPADDD       Y11, Y12, Y11
+	VBROADCASTSS constantl5<>+0(SB), Y12
+	VCMPPS       $0x11, Y12, Y10, Y12
+	VXORPS       Y13, Y13, Y13
+	VBLENDVPS    Y12, Y2, Y13, Y12
+	VPSUBD       Y12, Y11, Y12
+	VBROADCASTSS constantl6<>+0(SB), Y13
+	VPSUBD       Y13, Y12, Y12
+	MOVQ         src_len+32(FP), R8
+	LEAQ         -16(R8), R9
+	MOVQ         stride+64(FP), R8
+	SUBQ         R8, R9
+	VMOVD        X12, R8
+	CMPQ         R8, R9
+	JG           l3
+	VBROADCASTSS X12, Y12
+	VPSUBD       Y12, Y11, Y12
+	VPSUBD       Y2, Y12, Y13
+	VPMINUD      Y13, Y12, Y12
+	VBROADCASTSS constantl7<>+0(SB), Y14
+	VPTEST       Y12, Y14
+	JNE          l3
+	MOVQ         R8, R9
+	VPSLLD       $0x1c, Y12, Y11
+	MOVQ         stride+64(FP), R10
+	ADDQ         R10, R9
+	MOVQ         stride+64(FP), R10
+	MOVQ         CX, R11
+	LEAQ         (R11)(R10*4), R11
+	MOVQ         stride+64(FP), R10
+	LEAQ         (R11)(R10*4), R11
+	PREFETCHT0   (R11)(R9*4)
+	VCVTDQ2PS    Y13, Y13
+	VXORPS       Y14, Y14, Y14
+	VCMPPS       $0x11, Y14, Y13, Y13
+	VPERMPS      (CX)(R8*4), Y12, Y14
+	VPERMPS      32(CX)(R8*4), Y12, Y15
+	VBLENDVPS    Y11, Y15, Y14, Y14
+	VPERMPS      (CX)(R9*4), Y12, Y15
+	VPERMPS      32(CX)(R9*4), Y12, Y12
+	VBLENDVPS    Y11, Y12, Y15, Y15
+	VBLENDVPS    Y13, Y14, Y15, Y11
+	VMOVAPS      Y11, Y11
+	JMP          l4
+
+l3:
+	VXORPS     Y12, Y12, Y12
+	VPCMPEQD   Y12, Y12, Y13
+	VGATHERDPS Y13, (CX)(Y11*4), Y12
+	VMOVAPS    Y11, Y11
+	VMOVAPS    Y12, Y11
+
+l4:
+	VANDPS      Y6, Y11, Y12
 	VCVTDQ2PS   Y12, Y12
-	VSUBPS      Y13, Y12, Y12
-	VFMADD231PS Y9, Y12, Y13
-	VSUBPS      Y11, Y13, Y9
-	VFMADD231PS Y10, Y9, Y11
-	VMOVUPS     Y11, (AX)(DI*4)
+	VPSRLD      $0x08, Y11, Y13
+	VANDPS      Y6, Y13, Y13
+	VCVTDQ2PS   Y13, Y13
+	VSUBPS      Y12, Y13, Y13
+	VFMADD231PS Y9, Y13, Y12
+	VPSRLD      $0x10, Y11, Y13
+	VANDPS      Y6, Y13, Y13
+	VCVTDQ2PS   Y13, Y13
+	VPSRLD      $0x18, Y11, Y11
+	VCVTDQ2PS   Y11, Y11
+	VSUBPS      Y13, Y11, Y11
+	VFMADD231PS Y9, Y11, Y13
+	VSUBPS      Y12, Y13, Y9
+	VFMADD231PS Y10, Y9, Y12
+	VMOVUPS     Y12, (AX)(DI*4)
 	VADDPS      Y5, Y4, Y4
 	ADDQ        $0x00000008, DI
 
@@ -319,6 +367,15 @@ l2:
 	JLE  l1
 	VZEROUPPER
 	RET
+
+DATA constantl5<>+0(SB)/4, $0x3f000000
+GLOBL constantl5<>(SB), RODATA|NOPTR, $4
+
+DATA constantl6<>+0(SB)/4, $0x00000004
+GLOBL constantl6<>(SB), RODATA|NOPTR, $4
+
+DATA constantl7<>+0(SB)/4, $0xfffffff0
+GLOBL constantl7<>(SB), RODATA|NOPTR, $4
 
 // func mismatchAVX2(dst []float32, a []float32, b []float32, limit float32)
 // Requires: AVX, AVX2

@@ -234,7 +234,7 @@ l2:
 	RET
 
 // func warpQuadsAVX512(dst []float32, src [][4]uint8, w int, h int, stride int, y int, u []float32, v []float32)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, MMX+
 TEXT ·warpQuadsAVX512(SB), NOSPLIT, $0-128
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -247,82 +247,128 @@ TEXT ·warpQuadsAVX512(SB), NOSPLIT, $0-128
 	VCVTDQ2PS    Z0, Z0
 	MOVQ         h+56(FP), SI
 	LEAQ         -1(SI), SI
-	VMOVQ        SI, X3
-	VBROADCASTSS X3, Z3
-	VCVTDQ2PS    Z3, Z3
-	MOVQ         stride+64(FP), SI
-	VMOVQ        SI, X4
-	VBROADCASTSS X4, Z4
-	MOVQ         y+72(FP), SI
 	VMOVQ        SI, X5
 	VBROADCASTSS X5, Z5
 	VCVTDQ2PS    Z5, Z5
-	VCVTDQ2PS    count<>+0(SB), Z6
-	MOVL         $0x41800000, SI
+	MOVQ         stride+64(FP), SI
+	VMOVQ        SI, X6
+	VBROADCASTSS X6, Z6
+	MOVQ         y+72(FP), SI
 	VMOVQ        SI, X7
 	VBROADCASTSS X7, Z7
-	MOVL         $0x000000ff, SI
-	VMOVQ        SI, X8
-	VBROADCASTSS X8, Z8
-	MOVL         $0x3e800000, SI
+	VCVTDQ2PS    Z7, Z7
+	VCVTDQ2PS    count<>+0(SB), Z8
+	MOVL         $0x41800000, SI
 	VMOVQ        SI, X9
 	VBROADCASTSS X9, Z9
-	MOVL         $0x7fc00000, SI
+	MOVL         $0x000000ff, SI
 	VMOVQ        SI, X10
 	VBROADCASTSS X10, Z10
+	MOVL         $0x3e800000, SI
+	VMOVQ        SI, X11
+	VBROADCASTSS X11, Z11
+	MOVL         $0x7fc00000, SI
+	VMOVQ        SI, X12
+	VBROADCASTSS X12, Z12
 	MOVQ         dst_len+8(FP), SI
 	XORQ         DI, DI
 	JMP          l2
 
 l1:
-	VMOVUPS     (DX)(DI*4), Z11
-	VADDPS      Z11, Z6, Z11
-	VXORPS      Z12, Z12, Z12
-	VMAXPS      Z12, Z11, Z12
-	VMINPS      Z0, Z12, Z12
-	VCVTTPS2DQ  Z12, Z13
-	VSUBPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z11
-	VCMPPS      $0x12, Z9, Z11, K1
-	VCVTDQ2PS   Z13, Z11
-	VSUBPS      Z11, Z12, Z11
-	VBLENDMPS   Z11, Z10, K1, Z1
-	VMOVUPS     (BX)(DI*4), Z11
-	VADDPS      Z11, Z5, Z11
-	VXORPS      Z12, Z12, Z12
-	VMAXPS      Z12, Z11, Z12
-	VMINPS      Z3, Z12, Z12
-	VCVTTPS2DQ  Z12, Z14
-	VSUBPS      Z12, Z11, Z11
-	VMULPS      Z11, Z11, Z11
-	VCMPPS      $0x12, Z9, Z11, K1
-	VCVTDQ2PS   Z14, Z11
-	VSUBPS      Z11, Z12, Z11
-	VBLENDMPS   Z11, Z10, K1, Z2
-	VPMULLD     Z4, Z14, Z11
-	VPADDD      Z13, Z11, Z11
-	VXORPS      Z12, Z12, Z12
-	KXNORW      K0, K0, K1
-	VGATHERDPS  (CX)(Z11*4), K1, Z12
-	VMOVAPS     Z11, Z11
-	VANDPS      Z8, Z12, Z11
-	VCVTDQ2PS   Z11, Z11
-	VPSRLD      $0x08, Z12, Z13
-	VANDPS      Z8, Z13, Z13
+	VMOVUPS      (DX)(DI*4), Z13
+	VADDPS       Z13, Z8, Z13
+	VXORPS       Z14, Z14, Z14
+	VMAXPS       Z14, Z13, Z14
+	VMINPS       Z0, Z14, Z14
+	VCVTTPS2DQ   Z14, Z15
+	VSUBPS       Z14, Z13, Z13
+	VMULPS       Z13, Z13, Z13
+	VCMPPS       $0x12, Z11, Z13, K1
+	VCVTDQ2PS    Z15, Z13
+	VSUBPS       Z13, Z14, Z13
+	VBLENDMPS    Z13, Z12, K1, Z1
+	VMOVUPS      (BX)(DI*4), Z13
+	VADDPS       Z13, Z7, Z13
+	VXORPS       Z14, Z14, Z14
+	VMAXPS       Z14, Z13, Z14
+	VMINPS       Z5, Z14, Z14
+	VCVTTPS2DQ   Z14, Z16
+	VSUBPS       Z14, Z13, Z13
+	VMULPS       Z13, Z13, Z13
+	VCMPPS       $0x12, Z11, Z13, K1
+	VCVTDQ2PS    Z16, Z13
+	VSUBPS       Z13, Z14, Z13
+	VBLENDMPS    Z13, Z12, K1, Z2
+	VPMULLD      Z6, Z16, Z13
+	VPADDD       Z15, Z13, Z13
+	VBROADCASTSS constantl5<>+0(SB), Z14
+	VCMPPS       $0x11, Z14, Z2, K1
+	VXORPS       Z14, Z14, Z14
+	VBLENDMPS    Z6, Z14, K1, Z3
+	VPSUBD       Z3, Z13, Z14
+	VBROADCASTSS constantl6<>+0(SB), Z15
+	VPSUBD       Z15, Z14, Z14
+	MOVQ         src_len+32(FP), R8
+	LEAQ         -32(R8), R9
+	MOVQ         stride+64(FP), R8
+	SUBQ         R8, R9
+	VMOVD        X14, R8
+	CMPQ         R8, R9
+	JG           l3
+	VBROADCASTSS X14, Z14
+	VPSUBD       Z14, Z13, Z14
+	VPSUBD       Z6, Z14, Z15
+	VPMINUD      Z15, Z14, Z14
+	VBROADCASTSS constantl7<>+0(SB), Z16
+	VPTESTMD     Z14, Z16, K1
+	KORTESTW     K1, K1
+	JNE          l3
+	MOVQ         R8, R9
+	MOVQ         stride+64(FP), R10
+	ADDQ         R10, R9
+	MOVQ         stride+64(FP), R10
+	MOVQ         CX, R11
+	LEAQ         (R11)(R10*4), R11
+	MOVQ         stride+64(FP), R10
+	LEAQ         (R11)(R10*4), R11
+	PREFETCHT0   (R11)(R9*4)
+	VCVTDQ2PS    Z15, Z13
+	VXORPS       Z15, Z15, Z15
+	VCMPPS       $0x11, Z15, Z13, K1
+	VMOVUPS      (CX)(R8*4), Z13
+	VPERMT2PS    64(CX)(R8*4), Z14, Z13
+	VMOVUPS      (CX)(R9*4), Z15
+	VPERMT2PS    64(CX)(R9*4), Z14, Z15
+	VBLENDMPS    Z13, Z15, K1, Z4
+	VMOVAPS      Z4, Z13
+	JMP          l4
+
+l3:
+	VXORPS     Z14, Z14, Z14
+	KXNORW     K0, K0, K1
+	VGATHERDPS (CX)(Z13*4), K1, Z14
+	VMOVAPS    Z13, Z13
+	VMOVAPS    Z14, Z13
+
+l4:
+	VANDPS      Z10, Z13, Z14
+	VCVTDQ2PS   Z14, Z14
+	VPSRLD      $0x08, Z13, Z15
+	VANDPS      Z10, Z15, Z15
+	VCVTDQ2PS   Z15, Z15
+	VSUBPS      Z14, Z15, Z15
+	VFMADD231PS Z1, Z15, Z14
+	VPSRLD      $0x10, Z13, Z15
+	VANDPS      Z10, Z15, Z15
+	VCVTDQ2PS   Z15, Z15
+	VPSRLD      $0x18, Z13, Z13
 	VCVTDQ2PS   Z13, Z13
-	VSUBPS      Z11, Z13, Z13
-	VFMADD231PS Z1, Z13, Z11
-	VPSRLD      $0x10, Z12, Z13
-	VANDPS      Z8, Z13, Z13
-	VCVTDQ2PS   Z13, Z13
-	VPSRLD      $0x18, Z12, Z12
-	VCVTDQ2PS   Z12, Z12
-	VSUBPS      Z13, Z12, Z12
-	VFMADD231PS Z1, Z12, Z13
-	VSUBPS      Z11, Z13, Z12
-	VFMADD231PS Z2, Z12, Z11
-	VMOVUPS     Z11, (AX)(DI*4)
-	VADDPS      Z7, Z6, Z6
+	VSUBPS      Z15, Z13, Z13
+	VFMADD231PS Z1, Z13, Z15
+	VSUBPS      Z14, Z15, Z13
+	VFMADD231PS Z2, Z13, Z14
+	VMOVUPS     Z14, (AX)(DI*4)
+	VADDPS      Z9, Z8, Z8
 	ADDQ        $0x00000010, DI
 
 l2:
@@ -331,6 +377,15 @@ l2:
 	JLE  l1
 	VZEROUPPER
 	RET
+
+DATA constantl5<>+0(SB)/4, $0x3f000000
+GLOBL constantl5<>(SB), RODATA|NOPTR, $4
+
+DATA constantl6<>+0(SB)/4, $0x00000008
+GLOBL constantl6<>(SB), RODATA|NOPTR, $4
+
+DATA constantl7<>+0(SB)/4, $0xffffffe0
+GLOBL constantl7<>(SB), RODATA|NOPTR, $4
 
 // func mismatchAVX512(dst []float32, a []float32, b []float32, limit float32)
 // Requires: AVX, AVX512DQ, AVX512F

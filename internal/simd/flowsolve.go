@@ -1,5 +1,7 @@
 package simd
 
+import "math"
+
 // A Cell holds what the TV-L1 flow solver knows of one [Run] of pixels, side by side so that
 // the solver reads memory as one stream. [Couple] and [Linearise] fill it, and [Relax] uses it.
 type Cell = [cellParts][Run]float32
@@ -94,20 +96,30 @@ func Relax(cells []Cell, u, v []float32, stride int, reach, ridge float32) {
 var relax = forms(relaxGo)
 
 func relaxGo(cells []Cell, u, v []float32, stride int, reach, ridge float32) {
-	var left [2]float32 // the pulls of the previous pixel's link to the right
+	var leftU, leftV float32 // the pulls of the previous pixel's link to the right
 	for n := range len(cells) - stride/Run {
 		cell, above := &cells[n+stride/Run], &cells[n]
+		us, vs := (*[Run + 1]float32)(u[n*Run:]), (*[Run + 1]float32)(v[n*Run:])
+		lowerU, lowerV := (*[Run]float32)(u[n*Run+stride:]), (*[Run]float32)(v[n*Run+stride:])
 		for k := range Run {
-			i := n*Run + k
-			slopeX, slopeY := cell[cellSlopeX][k], cell[cellSlopeY][k]
-			move := clamp((cell[cellOffset][k]+slopeX*u[i]+slopeY*v[i])/(ridge+slopeX*slopeX+slopeY*slopeY), -reach, reach)
-			for c, flow := range [2][]float32{u, v} {
-				right, down := &cell[cellPullRight+2*c][k], &cell[cellPullDown+2*c][k]
-				*right = clamp(*right+pullStep*(flow[i+1]-flow[i]), -cell[cellRight][k], cell[cellRight][k])
-				*down = clamp(*down+pullStep*(flow[i+stride]-flow[i]), -cell[cellDown][k], cell[cellDown][k])
-				flow[i] += *right - left[c] + *down - above[cellPullDown+2*c][k] - move*cell[cellSlopeX+c][k]
-				left[c] = *right
+			u, v, slopeX, slopeY := us[k], vs[k], cell[cellSlopeX][k], cell[cellSlopeY][k]
+			move := within((cell[cellOffset][k]+slopeX*u+slopeY*v)/(ridge+slopeX*slopeX+slopeY*slopeY), reach)
+			pull := func(part, strength int, difference float32) float32 {
+				p := within(cell[part][k]+pullStep*difference, cell[strength][k])
+				cell[part][k] = p
+				return p
 			}
+			rightU, downU := pull(cellPullRight, cellRight, us[k+1]-u), pull(cellPullDown, cellDown, lowerU[k]-u)
+			us[k], leftU = u+(rightU-leftU+downU-above[cellPullDown][k]-move*slopeX), rightU
+			rightV, downV := pull(cellPullRight+2, cellRight, vs[k+1]-v), pull(cellPullDown+2, cellDown, lowerV[k]-v)
+			vs[k], leftV = v+(rightV-leftV+downV-above[cellPullDown+2][k]-move*slopeY), rightV
 		}
 	}
+}
+
+// within limits the size of x. The bits of sizes are in their order, and comparing those needs no branch.
+func within(x, size float32) float32 {
+	const sign = 1 << 31
+	bits := math.Float32bits(x)
+	return math.Float32frombits(bits&sign | min(bits&^sign, math.Float32bits(size)))
 }

@@ -11,10 +11,24 @@ func Filter(dst, src []float32, stride int, taps []float32) {
 
 var filter = forms(filterGo)
 
+// filterGo takes four outputs at a time, so that their sums stay in registers and overlap.
 func filterGo(dst, src []float32, stride int, taps []float32) {
-	clear(dst)
-	for k, tap := range taps {
-		axpyGo(dst, tap, src[k*stride:])
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		var a, b, c, d float32
+		for k, tap := range taps {
+			x := (*[4]float32)(src[i+k*stride:])
+			a, b, c, d = a+tap*x[0], b+tap*x[1], c+tap*x[2], d+tap*x[3]
+		}
+		out := (*[4]float32)(dst[i:])
+		out[0], out[1], out[2], out[3] = a, b, c, d
+	}
+	for ; i < len(dst); i++ {
+		var sum float32
+		for k, tap := range taps {
+			sum += tap * src[i+k*stride]
+		}
+		dst[i] = sum
 	}
 }
 

@@ -204,15 +204,8 @@ l1:
 	VMOVUPS      (SI)(BX*4), Y1
 	VCVTDQ2PS    Y1, Y1
 	VSUBPS       Y0, Y1, Y0
-	VCVTTPS2DQ   Y0, Y1
-	MOVL         $0x41000000, SI
-	VMOVQ        SI, X2
-	VBROADCASTSS X2, Y2
-	VCMPPS       $0x11, Y2, Y0, Y0
-	MOVL         $0x00000007, SI
-	VMOVQ        SI, X2
-	VBROADCASTSS X2, Y2
-	VANDPS       Y2, Y1, Y1
+	VCVTTPS2DQ   Y0, Y0
+	VPSLLD       $0x1c, Y0, Y1
 	MOVQ         dst_base+0(FP), SI
 	MOVQ         src_base+24(FP), R8
 	MOVQ         rows+104(FP), R9
@@ -225,11 +218,9 @@ l3:
 
 l4:
 	VMOVUPS     (R10)(BX*4), Y3
-	VMOVUPS     (R11)(DI*4), Y4
-	VPERMPS     Y4, Y1, Y4
-	VMOVUPS     32(R11)(DI*4), Y5
-	VPERMPS     Y5, Y1, Y5
-	VBLENDVPS   Y0, Y4, Y5, Y4
+	VPERMPS     (R11)(DI*4), Y0, Y4
+	VPERMPS     32(R11)(DI*4), Y0, Y5
+	VBLENDVPS   Y1, Y5, Y4, Y4
 	VFMADD231PS Y3, Y4, Y2
 	LEAQ        (R10)(AX*4), R10
 	ADDQ        $0x04, R11
@@ -259,15 +250,8 @@ l2:
 	VMASKMOVPS   (SI)(BX*4), Y0, Y2
 	VCVTDQ2PS    Y2, Y2
 	VSUBPS       Y1, Y2, Y1
-	VCVTTPS2DQ   Y1, Y2
-	MOVL         $0x41000000, SI
-	VMOVQ        SI, X3
-	VBROADCASTSS X3, Y3
-	VCMPPS       $0x11, Y3, Y1, Y1
-	MOVL         $0x00000007, SI
-	VMOVQ        SI, X3
-	VBROADCASTSS X3, Y3
-	VANDPS       Y3, Y2, Y2
+	VCVTTPS2DQ   Y1, Y1
+	VPSLLD       $0x1c, Y1, Y2
 	MOVQ         dst_base+0(FP), SI
 	MOVQ         src_base+24(FP), R8
 	MOVQ         rows+104(FP), R9
@@ -280,11 +264,9 @@ l6:
 
 l7:
 	VMASKMOVPS  (R10)(BX*4), Y0, Y4
-	VMOVUPS     (R11)(DI*4), Y5
-	VPERMPS     Y5, Y2, Y5
-	VMOVUPS     32(R11)(DI*4), Y6
-	VPERMPS     Y6, Y2, Y6
-	VBLENDVPS   Y1, Y5, Y6, Y5
+	VPERMPS     (R11)(DI*4), Y1, Y5
+	VPERMPS     32(R11)(DI*4), Y1, Y6
+	VBLENDVPS   Y2, Y6, Y5, Y5
 	VFMADD231PS Y4, Y5, Y3
 	LEAQ        (R10)(AX*4), R10
 	ADDQ        $0x04, R11

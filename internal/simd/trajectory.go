@@ -117,9 +117,11 @@ func rootSharesGo(dst, src []float32, starts []int, across, down int, floor floa
 				total += v + floor
 			}
 		}
+		share := 1 / (total * float32(len(starts)*len(starts)))
 		for c, cell := range cells {
-			for k, v := range src[cell:][:bins] {
-				dst[c*bins+k] += float32(math.Sqrt(float64((v+floor)/total))) / float32(len(starts))
+			sums := dst[c*bins:][:bins]
+			for k, v := range src[cell:][:len(sums)] {
+				sums[k] += float32(math.Sqrt(float64((v + floor) * share)))
 			}
 		}
 	}

@@ -129,7 +129,7 @@ func warpQuads(s *isa) {
 	s.wholeChunks(s.length("dst"), func(c chunk) {
 		x0, fx := locate(s.add(x, c.load(u)), right)
 		y0, fy := locate(s.add(y, c.load(v)), bottom)
-		quad := s.gather(operand.Mem{Base: src}, s.binary(s.VPADDD, s.binary(s.VPMULLD, y0, stride), x0))
+		quad := s.nearGather(src, s.binary(s.VPADDD, s.binary(s.VPMULLD, y0, stride), x0), stride, fy)
 		pixel := func(k int) vector {
 			bits := quad
 			if k > 0 {
@@ -144,6 +144,50 @@ func warpQuads(s *isa) {
 		s.VADDPS(step, x, x)
 	})
 	s.end()
+}
+
+// nearGather is gather for warpQuads. Smooth flow mostly reads a short run in each of two rows, round the first
+// lane's index, and x86 loads and shuffles those in a third of the time. down is how far that lane lies towards the next row.
+func (s *isa) nearGather(src integer, index, stride, down vector) vector {
+	if s.neon() {
+		return s.gather(operand.Mem{Base: src}, index)
+	}
+	far, done, result := s.label(), s.label(), s.vec()
+	above := s.where(down, whereLess, s.constant(math.Float32bits(0.5)))(stride, s.zero())
+	corner := s.binary(s.VPSUBD, s.binary(s.VPSUBD, index, above), s.constant(uint32(s.lanes/2)))
+	upper, last := s.GP64(), s.offset(s.length("src"), -2*s.lanes)
+	s.SUBQ(s.number("stride"), last)
+	s.VMOVD(corner.AsX(), upper.As32())
+	s.CMPQ(upper, last) // a corner before the start has become a large number
+	s.JG(operand.LabelRef(far))
+
+	inUpper := s.binary(s.VPSUBD, index, s.broadcast(corner.AsX()))
+	inLower := s.binary(s.VPSUBD, inUpper, stride)
+	place, beyond := s.binary(s.VPMINUD, inUpper, inLower), s.constant(^uint32(2*s.lanes-1))
+	if s.wide() {
+		lanes := s.K()
+		s.VPTESTMD(place, beyond, lanes)
+		s.KORTESTW(lanes, lanes)
+	} else {
+		s.VPTEST(place, beyond)
+	}
+	s.JNE(operand.LabelRef(far))
+	lower, pick := s.copyOf(upper), s.pickOfTwo(place)
+	s.ADDQ(s.number("stride"), lower)
+	s.PREFETCHT0(element(s.nextRow(s.nextRow(src, s.number("stride")), s.number("stride")), lower, 0)) // for the rows to come
+	isUpper := s.where(s.unary(s.VCVTDQ2PS, inLower), whereLess, s.zero())
+	s.VMOVAPS(isUpper(pick(element(src, upper, 0)), pick(element(src, lower, 0))), result)
+	s.JMP(operand.LabelRef(done))
+
+	s.Label(far)
+	s.VMOVAPS(s.gather(operand.Mem{Base: src}, index), result)
+	s.Label(done)
+	return result
+}
+
+// constant is literalBits from memory, for a loop that has no register to keep it in. It is for x86 only.
+func (s *isa) constant(bits uint32) vector {
+	return s.broadcast(s.ConstData("constant"+s.label(), operand.U32(bits)))
 }
 
 func mismatch(s *isa) {

@@ -58,20 +58,33 @@ func pickNear(s *isa) {
 	picks(s, "pickNear", func(c chunk, first integer) func(integer) vector {
 		origin, start := s.unary(s.VCVTDQ2PS, s.broadcast(c.address(first))), s.GP64()
 		s.VCVTTSS2SIQ(origin.AsX(), start)
-		offset := s.sub(s.unary(s.VCVTDQ2PS, c.load(first)), origin)
-		index := s.unary(s.VCVTTPS2DQ, offset)
-		half := func(row integer, n int) vector { return s.unary(s.VMOVUPS, element(row, start, n*s.lanes)) }
-		if s.wide() {
-			return func(row integer) vector {
-				v := half(row, 0)
-				s.VPERMT2PS(element(row, start, s.lanes), index, v)
-				return v
-			}
-		}
-		inFirst := s.where(offset, whereLess, s.literal(float32(s.lanes)))
-		pick := s.permutation(s.binary(s.VANDPS, index, s.literalBits(uint32(s.lanes-1))))
-		return func(row integer) vector { return inFirst(pick(half(row, 0)), pick(half(row, 1))) }
+		pick := s.pickOfTwo(s.unary(s.VCVTTPS2DQ, s.sub(s.unary(s.VCVTDQ2PS, c.load(first)), origin)))
+		return func(row integer) vector { return pick(element(row, start, 0)) }
 	})
+}
+
+// pickOfTwo returns a function that picks, for each lane, the value that index names among two vectors in memory.
+func (s *isa) pickOfTwo(index vector) func(from operand.Mem) vector {
+	if s.wide() {
+		return func(from operand.Mem) vector {
+			v := s.unary(s.VMOVUPS, from)
+			s.VPERMT2PS(from.Offset(4*s.lanes), index, v)
+			return v
+		}
+	}
+	if !s.neon() { // AVX2 looks only at an index's low bits, and at a mask's sign
+		inSecond := s.binary(s.VPSLLD, index, operand.U8(28))
+		return func(from operand.Mem) vector {
+			v := s.binary(s.VPERMPS, index, from)
+			s.VBLENDVPS(inSecond, s.binary(s.VPERMPS, index, from.Offset(4*s.lanes)), v, v)
+			return v
+		}
+	}
+	inFirst := s.where(s.unary(s.VCVTDQ2PS, index), whereLess, s.literal(neonLanes))
+	pick := s.permutation(s.binary(s.VANDPS, index, s.literalBits(neonLanes-1)))
+	return func(from operand.Mem) vector {
+		return inFirst(pick(s.unary(s.VMOVUPS, from)), pick(s.unary(s.VMOVUPS, from.Offset(4*s.lanes))))
+	}
 }
 
 func warp(s *isa) {

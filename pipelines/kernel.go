@@ -11,6 +11,7 @@ import (
 	"example.com/kinema/features/table"
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
+	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
 	"example.com/kinema/transforms/kernels"
@@ -119,9 +120,10 @@ func within(file string, m matrix.Dense, most float32, rule string) error {
 
 // meanDistance returns the mean off the diagonal, which holds zeros, or 1 if all rows are the same.
 func meanDistance(sums matrix.Dense) float64 {
-	var total float64
-	for _, v := range sums.Data {
-		total += float64(v)
+	total, columns := 0.0, make([]float64, sums.Cols)
+	simd.AddRows(columns, sums.RowViews(), slices.Repeat([]float64{1}, sums.Rows))
+	for _, sum := range columns {
+		total += sum
 	}
 	if total == 0 {
 		return 1

@@ -6,12 +6,11 @@ package kernels
 import (
 	"context"
 	"reflect"
-	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
 	"example.com/kinema/internal/parallel"
-	"example.com/kinema/internal/progress"
+	"example.com/kinema/internal/simd"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
@@ -94,29 +93,6 @@ func Compute(s beam.Scope, o stage.Options, blocks beam.PCollection) beam.PColle
 	return beam.ParDo(s, &blockFn{o.Cache}, stage.Shards(s, o, blocks))
 }
 
-type blockFn struct{ Cache string }
-
-func (fn *blockFn) ProcessElement(ctx context.Context, _ int, next func(*Block) bool, emit func(Stored)) error {
-	ctx = stage.Caller(ctx)
-	return stage.Each(ctx, stage.All(next), emit, func(b Block) (Stored, error) {
-		defer progress.Tick(ctx)
-		if cached, err := store.Contains(ctx, fn.Cache, b.key()); cached || err != nil {
-			return Stored{Cached: cached}, err
-		}
-		rows, err := parallel.Map(ctx, []Rows{b.A, b.B, b.ZA, b.ZB}, func(r Rows) ([][]float32, error) { return r.Load(ctx, fn.Cache) })
-		if err != nil {
-			return Stored{}, err
-		}
-		sums := matrix.New(len(rows[0]), len(rows[1]))
-		if slices.Equal(b.A, b.B) && slices.Equal(b.ZA, b.ZB) {
-			kernel.Triangle(sums, b.Distance, rows[0], rows[2])
-		} else {
-			kernel.Block(sums, b.Distance, rows[0], rows[1], rows[2], rows[3])
-		}
-		return Stored{}, store.Save(ctx, fn.Cache, b.key(), sums)
-	})
-}
-
 // Whole reads every block into one symmetric matrix.
 func (m Matrix) Whole(ctx context.Context, cache string) (matrix.Dense, error) {
 	n, blocks := m.X.Len(), m.placed()
@@ -124,14 +100,12 @@ func (m Matrix) Whole(ctx context.Context, cache string) (matrix.Dense, error) {
 	return whole, parallel.For(ctx, len(blocks), func(k int) error {
 		b := blocks[k]
 		sums, err := store.Load[matrix.Dense](ctx, cache, b.key())
-		for i, row := range sums.RowViews() {
+		rows := sums.RowViews()
+		for i, row := range rows {
 			copy(whole.Row(b.row + i)[b.col:], row)
 		}
-		for j := 0; j < sums.Cols && b.row != b.col; j++ {
-			mirrored := whole.Row(b.col + j)[b.row:][:sums.Rows]
-			for i := range mirrored {
-				mirrored[i] = sums.Data[i*sums.Cols+j]
-			}
+		if b.row != b.col {
+			simd.Transpose(whole.Data[b.col*n+b.row:], n, rows, 0, sums.Cols)
 		}
 		return err
 	})

@@ -27,9 +27,9 @@ type Part struct {
 // PutRows puts vectors in the cache, named by their values. If change is not nil, it is applied to a copy of each first.
 func PutRows(ctx context.Context, cache string, rows [][]float32, change func(row []float32)) (Rows, error) {
 	return parallel.Map(ctx, slices.Collect(slices.Chunk(rows, band)), func(some [][]float32) (Part, error) {
-		m := matrix.Dense{Rows: len(some), Cols: len(some[0]), Data: slices.Concat(some...)}
-		if change != nil {
-			for _, row := range m.RowViews() {
+		m := matrix.New(len(some), len(some[0]))
+		for i, row := range m.RowViews() {
+			if copy(row, some[i]); change != nil {
 				change(row)
 			}
 		}
@@ -39,6 +39,7 @@ func PutRows(ctx context.Context, cache string, rows [][]float32, change func(ro
 		}
 		digest := sha256.Sum256(data)
 		key := store.KeyOf("rows", digest[:])
+		_, _ = store.Remember(cache, key, func() (matrix.Dense, error) { return m, nil }) // a local runner need not read them back
 		return Part{Key: string(key), Count: m.Rows}, store.Save(ctx, cache, key, m)
 	})
 }

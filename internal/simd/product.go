@@ -3,7 +3,7 @@ package simd
 import "math"
 
 // panel is how many columns of a product are computed together. One word holds a bit for each.
-const panel = 64
+const panel = PanelWidth
 
 // A Map is an affine map from rows of one length to rows of another, laid out for speed.
 // It is safe for concurrent use.
@@ -55,10 +55,10 @@ var product = forms(productGo)
 
 func productGo(dst, src, weights []float32, rows, inputs, dstStride, srcStride int) {
 	for i := range rows {
-		sums := dst[i*dstStride:][:panel]
-		copy(sums, weights)
-		for l, x := range src[i*srcStride:][:inputs] {
-			axpyGo(sums, x, weights[(1+l)*panel:])
+		for j := 0; j < panel; j += 4 {
+			sums, bias := dst[i*dstStride+j:][:4], weights[j:][:4]
+			s0, s1, s2, s3 := Product.plainGo(src[i*srcStride:], weights[panel+j:], inputs)
+			sums[0], sums[1], sums[2], sums[3] = bias[0]+s0, bias[1]+s1, bias[2]+s2, bias[3]+s3
 		}
 	}
 }
@@ -86,4 +86,71 @@ func leadersGo(marks []uint64, x []float32, margin float32) float32 {
 		}
 	}
 	return best
+}
+
+// A Ranking holds, for each row of a panel, the two highest scores so far and the number of the highest.
+type Ranking struct{ First, Second, Leader [PanelWidth]float32 }
+
+// Add takes, for each bias, the next PanelWidth scores plus that bias. Their numbers count from a given one,
+// and stay below 2²⁴. Of equal scores the earlier leads, and NaN never does.
+func (r *Ranking) Add(scores, bias []float32, from int) {
+	need(span(len(bias), PanelWidth, PanelWidth), scores)
+	rank[active](r.First[:], r.Second[:], r.Leader[:], scores, bias, float32(from))
+}
+
+var rank = forms(rankGo)
+
+func rankGo(first, second, leader, scores, bias []float32, from float32) {
+	for i, added := range bias {
+		for j, score := range scores[i*PanelWidth:][:PanelWidth] {
+			if score += added; score > first[j] {
+				first[j], second[j], leader[j] = score, first[j], from+float32(i)
+			} else if score > second[j] {
+				second[j] = score
+			}
+		}
+	}
+}
+
+// Scatter adds weights[i]·x to row rows[i] of dst, whose rows are as long as x.
+func Scatter(dst []float32, rows []int, weights, x []float32) {
+	need(len(rows), weights)
+	for _, row := range rows {
+		_ = dst[row*len(x) : (row+1)*len(x) : len(dst)]
+	}
+	if len(rows) > 0 {
+		scatter[active](dst, rows, weights, x)
+	}
+}
+
+var scatter = forms(scatterGo)
+
+func scatterGo(dst []float32, rows []int, weights, x []float32) {
+	for i, row := range rows {
+		axpyGo(dst[row*len(x):][:len(x)], weights[i], x)
+	}
+}
+
+// Collect sets dst to the sum of weights[i] times row rows[i] of src, whose rows are as long as dst.
+func Collect(dst, src []float32, rows []int32, weights []float32) {
+	if len(rows) == 0 || len(dst) == 0 {
+		clear(dst)
+		return
+	}
+	need(len(rows), weights)
+	var last uint32
+	for _, row := range rows {
+		last = max(last, uint32(row))
+	}
+	need(span(int(last)+1, len(dst), len(dst)), src)
+	collect[active](dst, src, rows, weights)
+}
+
+var collect = forms(collectGo)
+
+func collectGo(dst, src []float32, rows []int32, weights []float32) {
+	clear(dst)
+	for i, row := range rows {
+		axpyGo(dst, weights[i], src[int(row)*len(dst):])
+	}
 }

@@ -10,7 +10,19 @@ func productAVX2(dst []float32, src []float32, weights []float32, rows int, inpu
 //go:noescape
 func leadersAVX2(marks []uint64, x []float32, margin float32) float32
 
+//go:noescape
+func rankAVX2(first []float32, second []float32, leader []float32, scores []float32, bias []float32, from float32)
+
+//go:noescape
+func scatterAVX2(dst []float32, rows []int, weights []float32, x []float32)
+
+//go:noescape
+func collectAVX2(dst []float32, src []float32, rows []int32, weights []float32)
+
 func init() {
 	product[avx2] = productAVX2
 	leaders[avx2] = leadersAVX2
+	rank[avx2] = rankAVX2
+	scatter[avx2] = scatterAVX2
+	collect[avx2] = collectAVX2
 }

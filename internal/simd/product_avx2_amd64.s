@@ -638,3 +638,215 @@ l4:
 	VMOVSS X0, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// func rankAVX2(first []float32, second []float32, leader []float32, scores []float32, bias []float32, from float32)
+// Requires: AVX, AVX2
+TEXT ·rankAVX2(SB), NOSPLIT, $0-124
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Y0
+	VCVTDQ2PS    Y0, Y0
+	XORQ         AX, AX
+	MOVQ         first_len+8(FP), CX
+	JMP          l2
+
+l1:
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      (DX)(AX*4), Y1
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      (DX)(AX*4), Y2
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      (DX)(AX*4), Y3
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      32(DX)(AX*4), Y4
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      32(DX)(AX*4), Y5
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      32(DX)(AX*4), Y6
+	MOVQ         scores_base+72(FP), DX
+	MOVQ         bias_base+96(FP), BX
+	VBROADCASTSS from+120(FP), Y7
+	MOVQ         bias_len+104(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Y8
+	VMOVUPS      (DX)(AX*4), Y9
+	VADDPS       Y8, Y9, Y9
+	VCMPPS       $0x11, Y9, Y1, Y10
+	VBLENDVPS    Y10, Y7, Y3, Y3
+	VMOVAPS      Y3, Y3
+	VMINPS       Y1, Y9, Y10
+	VMAXPS       Y2, Y10, Y2
+	VMAXPS       Y1, Y9, Y1
+	VMOVUPS      32(DX)(AX*4), Y9
+	VADDPS       Y8, Y9, Y8
+	VCMPPS       $0x11, Y8, Y4, Y9
+	VBLENDVPS    Y9, Y7, Y6, Y6
+	VMOVAPS      Y6, Y6
+	VMINPS       Y4, Y8, Y9
+	VMAXPS       Y5, Y9, Y5
+	VMAXPS       Y4, Y8, Y4
+	VADDPS       Y0, Y7, Y7
+	ADDQ         $0x04, BX
+	ADDQ         $0x00000100, DX
+	DECQ         SI
+	JG           l3
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      Y1, (DX)(AX*4)
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      Y2, (DX)(AX*4)
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      Y3, (DX)(AX*4)
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      Y4, 32(DX)(AX*4)
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      Y5, 32(DX)(AX*4)
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      Y6, 32(DX)(AX*4)
+	ADDQ         $0x00000010, AX
+
+l2:
+	LEAQ 16(AX), DX
+	CMPQ DX, CX
+	JLE  l1
+	VZEROUPPER
+	RET
+
+// func scatterAVX2(dst []float32, rows []int, weights []float32, x []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·scatterAVX2(SB), NOSPLIT, $0-96
+	MOVQ rows_base+24(FP), AX
+	MOVQ weights_base+48(FP), CX
+	MOVQ x_base+72(FP), DX
+	MOVQ x_len+80(FP), BX
+	MOVQ rows_len+32(FP), SI
+
+l1:
+	MOVQ         dst_base+0(FP), DI
+	VBROADCASTSS (CX), Y0
+	MOVQ         (AX), R8
+	IMULQ        BX, R8
+	LEAQ         (DI)(R8*4), DI
+	XORQ         R8, R8
+	JMP          l3
+
+l2:
+	VMOVUPS     (DI)(R8*4), Y1
+	VMOVUPS     (DX)(R8*4), Y2
+	VFMADD231PS Y0, Y2, Y1
+	VMOVUPS     Y1, (DI)(R8*4)
+	ADDQ        $0x00000008, R8
+
+l3:
+	LEAQ         8(R8), R9
+	CMPQ         R9, BX
+	JLE          l2
+	MOVQ         BX, R9
+	SUBQ         R8, R9
+	JLE          l4
+	VMOVQ        R9, X1
+	VBROADCASTSS X1, Y1
+	VPCMPGTD     count<>+0(SB), Y1, Y1
+	VMASKMOVPS   (DI)(R8*4), Y1, Y2
+	VMASKMOVPS   (DX)(R8*4), Y1, Y3
+	VFMADD231PS  Y0, Y3, Y2
+	VMASKMOVPS   Y2, Y1, (DI)(R8*4)
+
+l4:
+	ADDQ $0x08, AX
+	ADDQ $0x04, CX
+	DECQ SI
+	JG   l1
+	VZEROUPPER
+	RET
+
+// func collectAVX2(dst []float32, src []float32, rows []int32, weights []float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·collectAVX2(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ src_base+24(FP), DX
+	XORQ BX, BX
+	JMP  l2
+
+l1:
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   weights_base+72(FP), DI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   rows_len+56(FP), R8
+
+l3:
+	VBROADCASTSS (DI), Y2
+	MOVLQSX      (SI), R9
+	IMULQ        CX, R9
+	LEAQ         (DX)(R9*4), R9
+	VMOVUPS      (R9)(BX*4), Y3
+	VFMADD231PS  Y2, Y3, Y0
+	VMOVUPS      32(R9)(BX*4), Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JG           l3
+	VMOVUPS      Y0, (AX)(BX*4)
+	VMOVUPS      Y1, 32(AX)(BX*4)
+	ADDQ         $0x00000010, BX
+
+l2:
+	LEAQ 16(BX), SI
+	CMPQ SI, CX
+	JLE  l1
+	JMP  l5
+
+l4:
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   weights_base+72(FP), DI
+	VXORPS Y0, Y0, Y0
+	MOVQ   rows_len+56(FP), R8
+
+l6:
+	VBROADCASTSS (DI), Y1
+	MOVLQSX      (SI), R9
+	IMULQ        CX, R9
+	LEAQ         (DX)(R9*4), R9
+	VMOVUPS      (R9)(BX*4), Y2
+	VFMADD231PS  Y1, Y2, Y0
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JG           l6
+	VMOVUPS      Y0, (AX)(BX*4)
+	ADDQ         $0x00000008, BX
+
+l5:
+	LEAQ         8(BX), SI
+	CMPQ         SI, CX
+	JLE          l4
+	MOVQ         CX, SI
+	SUBQ         BX, SI
+	JLE          l7
+	VMOVQ        SI, X0
+	VBROADCASTSS X0, Y0
+	VPCMPGTD     count<>+0(SB), Y0, Y0
+	MOVQ         rows_base+48(FP), SI
+	MOVQ         weights_base+72(FP), DI
+	VXORPS       Y1, Y1, Y1
+	MOVQ         rows_len+56(FP), R8
+
+l8:
+	VBROADCASTSS (DI), Y2
+	MOVLQSX      (SI), R9
+	IMULQ        CX, R9
+	LEAQ         (DX)(R9*4), R9
+	VMASKMOVPS   (R9)(BX*4), Y0, Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JG           l8
+	VMASKMOVPS   Y1, Y0, (AX)(BX*4)
+
+l7:
+	VZEROUPPER
+	RET

@@ -10,7 +10,19 @@ func productAVX512(dst []float32, src []float32, weights []float32, rows int, in
 //go:noescape
 func leadersAVX512(marks []uint64, x []float32, margin float32) float32
 
+//go:noescape
+func rankAVX512(first []float32, second []float32, leader []float32, scores []float32, bias []float32, from float32)
+
+//go:noescape
+func scatterAVX512(dst []float32, rows []int, weights []float32, x []float32)
+
+//go:noescape
+func collectAVX512(dst []float32, src []float32, rows []int32, weights []float32)
+
 func init() {
 	product[avx512] = productAVX512
 	leaders[avx512] = leadersAVX512
+	rank[avx512] = rankAVX512
+	scatter[avx512] = scatterAVX512
+	collect[avx512] = collectAVX512
 }

@@ -329,3 +329,255 @@ l4:
 	VMOVSS X0, ret+56(FP)
 	VZEROUPPER
 	RET
+
+// func rankAVX512(first []float32, second []float32, leader []float32, scores []float32, bias []float32, from float32)
+// Requires: AVX, AVX512F
+TEXT ·rankAVX512(SB), NOSPLIT, $0-124
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VCVTDQ2PS    Z0, Z0
+	XORQ         AX, AX
+	MOVQ         first_len+8(FP), CX
+	JMP          l2
+
+l1:
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      (DX)(AX*4), Z5
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      (DX)(AX*4), Z6
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      (DX)(AX*4), Z7
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      64(DX)(AX*4), Z8
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      64(DX)(AX*4), Z9
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      64(DX)(AX*4), Z10
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      128(DX)(AX*4), Z11
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      128(DX)(AX*4), Z12
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      128(DX)(AX*4), Z13
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      192(DX)(AX*4), Z14
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      192(DX)(AX*4), Z15
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      192(DX)(AX*4), Z16
+	MOVQ         scores_base+72(FP), DX
+	MOVQ         bias_base+96(FP), BX
+	VBROADCASTSS from+120(FP), Z17
+	MOVQ         bias_len+104(FP), SI
+
+l3:
+	VBROADCASTSS (BX), Z18
+	VMOVUPS      (DX)(AX*4), Z19
+	VADDPS       Z18, Z19, Z19
+	VCMPPS       $0x11, Z19, Z5, K1
+	VBLENDMPS    Z17, Z7, K1, Z1
+	VMOVAPS      Z1, Z7
+	VMINPS       Z5, Z19, Z20
+	VMAXPS       Z6, Z20, Z6
+	VMAXPS       Z5, Z19, Z5
+	VMOVUPS      64(DX)(AX*4), Z19
+	VADDPS       Z18, Z19, Z19
+	VCMPPS       $0x11, Z19, Z8, K1
+	VBLENDMPS    Z17, Z10, K1, Z2
+	VMOVAPS      Z2, Z10
+	VMINPS       Z8, Z19, Z20
+	VMAXPS       Z9, Z20, Z9
+	VMAXPS       Z8, Z19, Z8
+	VMOVUPS      128(DX)(AX*4), Z19
+	VADDPS       Z18, Z19, Z19
+	VCMPPS       $0x11, Z19, Z11, K1
+	VBLENDMPS    Z17, Z13, K1, Z3
+	VMOVAPS      Z3, Z13
+	VMINPS       Z11, Z19, Z20
+	VMAXPS       Z12, Z20, Z12
+	VMAXPS       Z11, Z19, Z11
+	VMOVUPS      192(DX)(AX*4), Z19
+	VADDPS       Z18, Z19, Z18
+	VCMPPS       $0x11, Z18, Z14, K1
+	VBLENDMPS    Z17, Z16, K1, Z4
+	VMOVAPS      Z4, Z16
+	VMINPS       Z14, Z18, Z19
+	VMAXPS       Z15, Z19, Z15
+	VMAXPS       Z14, Z18, Z14
+	VADDPS       Z0, Z17, Z17
+	ADDQ         $0x04, BX
+	ADDQ         $0x00000100, DX
+	DECQ         SI
+	JG           l3
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      Z5, (DX)(AX*4)
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      Z6, (DX)(AX*4)
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      Z7, (DX)(AX*4)
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      Z8, 64(DX)(AX*4)
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      Z9, 64(DX)(AX*4)
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      Z10, 64(DX)(AX*4)
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      Z11, 128(DX)(AX*4)
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      Z12, 128(DX)(AX*4)
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      Z13, 128(DX)(AX*4)
+	MOVQ         first_base+0(FP), DX
+	VMOVUPS      Z14, 192(DX)(AX*4)
+	MOVQ         second_base+24(FP), DX
+	VMOVUPS      Z15, 192(DX)(AX*4)
+	MOVQ         leader_base+48(FP), DX
+	VMOVUPS      Z16, 192(DX)(AX*4)
+	ADDQ         $0x00000040, AX
+
+l2:
+	LEAQ 64(AX), DX
+	CMPQ DX, CX
+	JLE  l1
+	VZEROUPPER
+	RET
+
+// func scatterAVX512(dst []float32, rows []int, weights []float32, x []float32)
+// Requires: AVX, AVX512F, BMI2
+TEXT ·scatterAVX512(SB), NOSPLIT, $0-96
+	MOVQ rows_base+24(FP), AX
+	MOVQ weights_base+48(FP), CX
+	MOVQ x_base+72(FP), DX
+	MOVQ x_len+80(FP), BX
+	MOVQ rows_len+32(FP), SI
+
+l1:
+	MOVQ         dst_base+0(FP), DI
+	VBROADCASTSS (CX), Z0
+	MOVQ         (AX), R8
+	IMULQ        BX, R8
+	LEAQ         (DI)(R8*4), DI
+	XORQ         R8, R8
+	JMP          l3
+
+l2:
+	VMOVUPS     (DI)(R8*4), Z1
+	VMOVUPS     (DX)(R8*4), Z2
+	VFMADD231PS Z0, Z2, Z1
+	VMOVUPS     Z1, (DI)(R8*4)
+	ADDQ        $0x00000010, R8
+
+l3:
+	LEAQ        16(R8), R9
+	CMPQ        R9, BX
+	JLE         l2
+	MOVQ        BX, R9
+	SUBQ        R8, R9
+	JLE         l4
+	MOVQ        $-1, R10
+	BZHIQ       R9, R10, R10
+	KMOVW       R10, K1
+	VMOVUPS.Z   (DI)(R8*4), K1, Z1
+	VMOVUPS.Z   (DX)(R8*4), K1, Z2
+	VFMADD231PS Z0, Z2, Z1
+	VMOVUPS     Z1, K1, (DI)(R8*4)
+
+l4:
+	ADDQ $0x08, AX
+	ADDQ $0x04, CX
+	DECQ SI
+	JG   l1
+	VZEROUPPER
+	RET
+
+// func collectAVX512(dst []float32, src []float32, rows []int32, weights []float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·collectAVX512(SB), NOSPLIT, $0-96
+	MOVQ dst_base+0(FP), AX
+	MOVQ dst_len+8(FP), CX
+	MOVQ src_base+24(FP), DX
+	XORQ BX, BX
+	JMP  l2
+
+l1:
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   weights_base+72(FP), DI
+	VXORPS Z0, Z0, Z0
+	VXORPS Z1, Z1, Z1
+	MOVQ   rows_len+56(FP), R8
+
+l3:
+	VBROADCASTSS (DI), Z2
+	MOVLQSX      (SI), R9
+	IMULQ        CX, R9
+	LEAQ         (DX)(R9*4), R9
+	VMOVUPS      (R9)(BX*4), Z3
+	VFMADD231PS  Z2, Z3, Z0
+	VMOVUPS      64(R9)(BX*4), Z3
+	VFMADD231PS  Z2, Z3, Z1
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JG           l3
+	VMOVUPS      Z0, (AX)(BX*4)
+	VMOVUPS      Z1, 64(AX)(BX*4)
+	ADDQ         $0x00000020, BX
+
+l2:
+	LEAQ 32(BX), SI
+	CMPQ SI, CX
+	JLE  l1
+	JMP  l5
+
+l4:
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   weights_base+72(FP), DI
+	VXORPS Z0, Z0, Z0
+	MOVQ   rows_len+56(FP), R8
+
+l6:
+	VBROADCASTSS (DI), Z1
+	MOVLQSX      (SI), R9
+	IMULQ        CX, R9
+	LEAQ         (DX)(R9*4), R9
+	VMOVUPS      (R9)(BX*4), Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JG           l6
+	VMOVUPS      Z0, (AX)(BX*4)
+	ADDQ         $0x00000010, BX
+
+l5:
+	LEAQ   16(BX), SI
+	CMPQ   SI, CX
+	JLE    l4
+	MOVQ   CX, SI
+	SUBQ   BX, SI
+	JLE    l7
+	MOVQ   $-1, DI
+	BZHIQ  SI, DI, DI
+	KMOVW  DI, K1
+	MOVQ   rows_base+48(FP), SI
+	MOVQ   weights_base+72(FP), DI
+	VXORPS Z0, Z0, Z0
+	MOVQ   rows_len+56(FP), R8
+
+l8:
+	VBROADCASTSS (DI), Z1
+	MOVLQSX      (SI), R9
+	IMULQ        CX, R9
+	LEAQ         (DX)(R9*4), R9
+	VMOVUPS.Z    (R9)(BX*4), K1, Z2
+	VFMADD231PS  Z1, Z2, Z0
+	ADDQ         $0x04, SI
+	ADDQ         $0x04, DI
+	DECQ         R8
+	JG           l8
+	VMOVUPS      Z0, K1, (AX)(BX*4)
+
+l7:
+	VZEROUPPER
+	RET

@@ -10,7 +10,19 @@ func productNEON(dst []float32, src []float32, weights []float32, rows int, inpu
 //go:noescape
 func leadersNEON(marks []uint64, x []float32, margin float32) float32
 
+//go:noescape
+func rankNEON(first []float32, second []float32, leader []float32, scores []float32, bias []float32, from float32)
+
+//go:noescape
+func scatterNEON(dst []float32, rows []int, weights []float32, x []float32)
+
+//go:noescape
+func collectNEON(dst []float32, src []float32, rows []int32, weights []float32)
+
 func init() {
 	product[neon] = productNEON
 	leaders[neon] = leadersNEON
+	rank[neon] = rankNEON
+	scatter[neon] = scatterNEON
+	collect[neon] = collectNEON
 }

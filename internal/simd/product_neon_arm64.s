@@ -861,3 +861,305 @@ l4:
 	BLE   l3
 	FMOVS F0, ret+56(FP)
 	RET
+
+// func rankNEON(first []float32, second []float32, leader []float32, scores []float32, bias []float32, from float32)
+TEXT ·rankNEON(SB), NOSPLIT, $0-124
+	MOVD $1, R0
+	VMOV R0, V0.D[0]
+	VDUP V0.S[0], V0.S4
+	WORD $0x4e21d800 // VSCVTF V0.S4, V0.S4
+	EOR  R0, R0
+	MOVD first_len+8(FP), R1
+	B    l2
+
+l1:
+	MOVD  first_base+0(FP), R2
+	LSL   $2, R0, R16
+	WORD  $0x3cf06841 // FMOVQ (R2)(R16), F1
+	MOVD  second_base+24(FP), R2
+	WORD  $0x3cf06842 // FMOVQ (R2)(R16), F2
+	MOVD  leader_base+48(FP), R2
+	WORD  $0x3cf06843 // FMOVQ (R2)(R16), F3
+	MOVD  first_base+0(FP), R2
+	ADD   R0<<2, R2, R17
+	FMOVQ 16(R17), F4
+	MOVD  second_base+24(FP), R2
+	ADD   R0<<2, R2, R19
+	FMOVQ 16(R19), F5
+	MOVD  leader_base+48(FP), R2
+	ADD   R0<<2, R2, R20
+	FMOVQ 16(R20), F6
+	MOVD  first_base+0(FP), R2
+	ADD   R0<<2, R2, R21
+	FMOVQ 32(R21), F7
+	MOVD  second_base+24(FP), R2
+	ADD   R0<<2, R2, R22
+	FMOVQ 32(R22), F8
+	MOVD  leader_base+48(FP), R2
+	ADD   R0<<2, R2, R23
+	FMOVQ 32(R23), F9
+	MOVD  first_base+0(FP), R2
+	ADD   R0<<2, R2, R24
+	FMOVQ 48(R24), F10
+	MOVD  second_base+24(FP), R2
+	ADD   R0<<2, R2, R25
+	FMOVQ 48(R25), F11
+	MOVD  leader_base+48(FP), R2
+	ADD   R0<<2, R2, R26
+	FMOVQ 48(R26), F12
+	MOVD  scores_base+72(FP), R2
+	MOVD  bias_base+96(FP), R3
+	FMOVS from+120(FP), F31
+	VDUP  V31.S[0], V13.S4
+	MOVD  bias_len+104(FP), R6
+
+l3:
+	VLD1R (R3), [V14.S4]
+	LSL   $2, R0, R16
+	WORD  $0x3cf0684f // FMOVQ (R2)(R16), F15
+	WORD  $0x4e2ed5ef // VFADD V14.S4, V15.S4, V15.S4
+	WORD  $0x6ea1e5f0 // VFCMGT V1.S4, V15.S4, V16.S4
+	VBIT  V16.B16, V13.B16, V3.B16
+	WORD  $0x4ea1c5f0 // VFMINNM V1.S4, V15.S4, V16.S4
+	WORD  $0x4e22c602 // VFMAXNM V2.S4, V16.S4, V2.S4
+	WORD  $0x4e21c5e1 // VFMAXNM V1.S4, V15.S4, V1.S4
+	ADD   R0<<2, R2, R17
+	FMOVQ 16(R17), F15
+	WORD  $0x4e2ed5ef // VFADD V14.S4, V15.S4, V15.S4
+	WORD  $0x6ea4e5f0 // VFCMGT V4.S4, V15.S4, V16.S4
+	VBIT  V16.B16, V13.B16, V6.B16
+	WORD  $0x4ea4c5f0 // VFMINNM V4.S4, V15.S4, V16.S4
+	WORD  $0x4e25c605 // VFMAXNM V5.S4, V16.S4, V5.S4
+	WORD  $0x4e24c5e4 // VFMAXNM V4.S4, V15.S4, V4.S4
+	FMOVQ 32(R17), F15
+	WORD  $0x4e2ed5ef // VFADD V14.S4, V15.S4, V15.S4
+	WORD  $0x6ea7e5f0 // VFCMGT V7.S4, V15.S4, V16.S4
+	VBIT  V16.B16, V13.B16, V9.B16
+	WORD  $0x4ea7c5f0 // VFMINNM V7.S4, V15.S4, V16.S4
+	WORD  $0x4e28c608 // VFMAXNM V8.S4, V16.S4, V8.S4
+	WORD  $0x4e27c5e7 // VFMAXNM V7.S4, V15.S4, V7.S4
+	FMOVQ 48(R17), F15
+	WORD  $0x4e2ed5ee // VFADD V14.S4, V15.S4, V14.S4
+	WORD  $0x6eaae5cf // VFCMGT V10.S4, V14.S4, V15.S4
+	VBIT  V15.B16, V13.B16, V12.B16
+	WORD  $0x4eaac5cf // VFMINNM V10.S4, V14.S4, V15.S4
+	WORD  $0x4e2bc5eb // VFMAXNM V11.S4, V15.S4, V11.S4
+	WORD  $0x4e2ac5ca // VFMAXNM V10.S4, V14.S4, V10.S4
+	WORD  $0x4e20d5ad // VFADD V0.S4, V13.S4, V13.S4
+	ADD   $4, R3
+	ADD   $256, R2
+	SUBS  $1, R6
+	BGT   l3
+	MOVD  first_base+0(FP), R2
+	WORD  $0x3cb06841 // FMOVQ F1, (R2)(R16)
+	MOVD  second_base+24(FP), R2
+	WORD  $0x3cb06842 // FMOVQ F2, (R2)(R16)
+	MOVD  leader_base+48(FP), R2
+	WORD  $0x3cb06843 // FMOVQ F3, (R2)(R16)
+	MOVD  first_base+0(FP), R2
+	ADD   R0<<2, R2, R19
+	FMOVQ F4, 16(R19)
+	MOVD  second_base+24(FP), R2
+	ADD   R0<<2, R2, R20
+	FMOVQ F5, 16(R20)
+	MOVD  leader_base+48(FP), R2
+	ADD   R0<<2, R2, R21
+	FMOVQ F6, 16(R21)
+	MOVD  first_base+0(FP), R2
+	ADD   R0<<2, R2, R22
+	FMOVQ F7, 32(R22)
+	MOVD  second_base+24(FP), R2
+	ADD   R0<<2, R2, R23
+	FMOVQ F8, 32(R23)
+	MOVD  leader_base+48(FP), R2
+	ADD   R0<<2, R2, R24
+	FMOVQ F9, 32(R24)
+	MOVD  first_base+0(FP), R2
+	ADD   R0<<2, R2, R25
+	FMOVQ F10, 48(R25)
+	MOVD  second_base+24(FP), R2
+	ADD   R0<<2, R2, R26
+	FMOVQ F11, 48(R26)
+	MOVD  leader_base+48(FP), R2
+	ADD   R0<<2, R2, R17
+	FMOVQ F12, 48(R17)
+	ADD   $16, R0
+
+l2:
+	ADD $16, R0, R2
+	CMP R1, R2
+	BLE l1
+	RET
+
+// func scatterNEON(dst []float32, rows []int, weights []float32, x []float32)
+TEXT ·scatterNEON(SB), NOSPLIT, $0-96
+	MOVD rows_base+24(FP), R0
+	MOVD weights_base+48(FP), R1
+	MOVD x_base+72(FP), R2
+	MOVD x_len+80(FP), R3
+	MOVD rows_len+32(FP), R6
+
+l1:
+	MOVD  dst_base+0(FP), R7
+	VLD1R (R1), [V0.S4]
+	MOVD  0(R0), R8
+	MUL   R3, R8
+	ADD   R8<<2, R7, R7
+	EOR   R8, R8
+	B     l3
+
+l2:
+	LSL   $2, R8, R16
+	WORD  $0x3cf068e1 // FMOVQ (R7)(R16), F1
+	WORD  $0x3cf06842 // FMOVQ (R2)(R16), F2
+	VFMLA V0.S4, V2.S4, V1.S4
+	WORD  $0x3cb068e1 // FMOVQ F1, (R7)(R16)
+	ADD   $4, R8
+
+l3:
+	ADD   $4, R8, R9
+	CMP   R3, R9
+	BLE   l2
+	MOVD  R3, R9
+	SUBS  R8, R9
+	BLE   l4
+	ADD   R8<<2, R7, R17
+	FMOVS (R17), F1
+	TBZ   $2, R9, 2(PC)
+	FMOVQ (R17), F1
+	TBZ   $1, R9, 5(PC)
+	FMOVD (R17), F1
+	TBZ   $0, R9, 3(PC)
+	ADD   $8, R17, R4
+	VLD1  (R4), V1.S[2]
+	ADD   R8<<2, R2, R19
+	FMOVS (R19), F2
+	TBZ   $2, R9, 2(PC)
+	FMOVQ (R19), F2
+	TBZ   $1, R9, 5(PC)
+	FMOVD (R19), F2
+	TBZ   $0, R9, 3(PC)
+	ADD   $8, R19, R4
+	VLD1  (R4), V2.S[2]
+	VFMLA V0.S4, V2.S4, V1.S4
+	FMOVS F1, (R17)
+	TBZ   $2, R9, 2(PC)
+	FMOVQ F1, (R17)
+	TBZ   $1, R9, 5(PC)
+	FMOVD F1, (R17)
+	TBZ   $0, R9, 3(PC)
+	ADD   $8, R17, R4
+	VST1  V1.S[2], (R4)
+
+l4:
+	ADD  $8, R0
+	ADD  $4, R1
+	SUBS $1, R6
+	BGT  l1
+	RET
+
+// func collectNEON(dst []float32, src []float32, rows []int32, weights []float32)
+TEXT ·collectNEON(SB), NOSPLIT, $0-96
+	MOVD dst_base+0(FP), R0
+	MOVD dst_len+8(FP), R1
+	MOVD src_base+24(FP), R2
+	EOR  R3, R3
+	B    l2
+
+l1:
+	MOVD  rows_base+48(FP), R6
+	MOVD  weights_base+72(FP), R7
+	VMOVI $0, V0.B16
+	VMOVI $0, V1.B16
+	MOVD  rows_len+56(FP), R8
+
+l3:
+	VLD1R (R7), [V2.S4]
+	MOVW  0(R6), R9
+	MUL   R1, R9
+	ADD   R9<<2, R2, R9
+	LSL   $2, R3, R16
+	WORD  $0x3cf06923 // FMOVQ (R9)(R16), F3
+	VFMLA V2.S4, V3.S4, V0.S4
+	ADD   R3<<2, R9, R17
+	FMOVQ 16(R17), F3
+	VFMLA V2.S4, V3.S4, V1.S4
+	ADD   $4, R6
+	ADD   $4, R7
+	SUBS  $1, R8
+	BGT   l3
+	WORD  $0x3cb06800 // FMOVQ F0, (R0)(R16)
+	ADD   R3<<2, R0, R19
+	FMOVQ F1, 16(R19)
+	ADD   $8, R3
+
+l2:
+	ADD $8, R3, R6
+	CMP R1, R6
+	BLE l1
+	B   l5
+
+l4:
+	MOVD  rows_base+48(FP), R6
+	MOVD  weights_base+72(FP), R7
+	VMOVI $0, V0.B16
+	MOVD  rows_len+56(FP), R8
+
+l6:
+	VLD1R (R7), [V1.S4]
+	MOVW  0(R6), R9
+	MUL   R1, R9
+	ADD   R9<<2, R2, R9
+	LSL   $2, R3, R20
+	WORD  $0x3cf46922 // FMOVQ (R9)(R20), F2
+	VFMLA V1.S4, V2.S4, V0.S4
+	ADD   $4, R6
+	ADD   $4, R7
+	SUBS  $1, R8
+	BGT   l6
+	WORD  $0x3cb46800 // FMOVQ F0, (R0)(R20)
+	ADD   $4, R3
+
+l5:
+	ADD   $4, R3, R6
+	CMP   R1, R6
+	BLE   l4
+	MOVD  R1, R6
+	SUBS  R3, R6
+	BLE   l7
+	MOVD  rows_base+48(FP), R7
+	MOVD  weights_base+72(FP), R8
+	VMOVI $0, V0.B16
+	MOVD  rows_len+56(FP), R9
+
+l8:
+	VLD1R (R8), [V1.S4]
+	MOVW  0(R7), R10
+	MUL   R1, R10
+	ADD   R10<<2, R2, R10
+	ADD   R3<<2, R10, R21
+	FMOVS (R21), F2
+	TBZ   $2, R6, 2(PC)
+	FMOVQ (R21), F2
+	TBZ   $1, R6, 5(PC)
+	FMOVD (R21), F2
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R21, R4
+	VLD1  (R4), V2.S[2]
+	VFMLA V1.S4, V2.S4, V0.S4
+	ADD   $4, R7
+	ADD   $4, R8
+	SUBS  $1, R9
+	BGT   l8
+	ADD   R3<<2, R0, R22
+	FMOVS F0, (R22)
+	TBZ   $2, R6, 2(PC)
+	FMOVQ F0, (R22)
+	TBZ   $1, R6, 5(PC)
+	FMOVD F0, (R22)
+	TBZ   $0, R6, 3(PC)
+	ADD   $8, R22, R4
+	VST1  V0.S[2], (R4)
+
+l7:
+	RET

@@ -15,6 +15,21 @@ func TestProductsAgree(t *testing.T) {
 			m, stride := NewMap(a.rows(1+n, inputs), a.floats(1+n)), inputs+a.IntN(3)
 			m.Apply(a.floats(rows*m.Width()), a.floats(span(max(rows, 1), inputs, stride)), rows, stride)
 		},
+		"Ranking": func(a *arena, n int) {
+			var r Ranking
+			for range 2 {
+				r.Add(a.floats((1+n%9)*PanelWidth), a.floats(1+n%9), a.IntN(99))
+			}
+			copy(a.floats(3*PanelWidth), slices.Concat(r.First[:], r.Second[:], r.Leader[:]))
+		},
+		"Scatter": func(a *arena, n int) {
+			rows := []int{a.IntN(5), a.IntN(5), a.IntN(5)}[:a.IntN(4)]
+			Scatter(a.floats(5*n), rows, a.floats(len(rows)), a.floats(n))
+		},
+		"Collect": func(a *arena, n int) {
+			rows := []int32{a.Int32N(5), a.Int32N(5), a.Int32N(5)}[:a.IntN(4)]
+			Collect(a.floats(n), a.floats(5*n), rows, a.floats(len(rows)))
+		},
 		"Leaders": func(a *arena, n int) {
 			marks, x := make([]uint64, n/panel), a.floats(n+1)
 			x[a.IntN(n+1)] = float32(math.NaN())

@@ -29,6 +29,9 @@ func forms[F any](twin F) (table [sets]F) {
 // Name returns the instruction set in use: "avx512", "avx2", "neon" or "go".
 func Name() string { return names[active] }
 
+// Whole rounds a length up to a whole number of vectors, which loops take the most quickly.
+func Whole(n int) int { return (n + lanes[active] - 1) / lanes[active] * lanes[active] }
+
 // need panics unless every operand has n elements, since the assembly does not check.
 func need(n int, operands ...[]float32) {
 	for _, o := range operands {

@@ -22,49 +22,59 @@ const (
 	dependent = 1e-4
 )
 
-// An operator multiplies a symmetric matrix, whose eigenvalues lie from −1 to 1, with each of some vectors.
-type operator func(vectors [][]float32) ([][]float32, error)
+// An operator multiplies a symmetric matrix, whose eigenvalues lie from −1 to 1, with each row of vectors.
+// Rows are padded with zeros, so that each starts on a boundary that suits the processor.
+type operator func(products, vectors matrix.Dense) error
 
-// A subspace is an orthonormal basis, with the operator's image of each vector.
-type subspace struct{ basis, images [][]float32 }
+// A subspace is an orthonormal basis in the first rows of a matrix, with the operator's image of each vector.
+type subspace struct {
+	size          int
+	basis, images matrix.Dense
+}
 
-// leadingEigenvectors returns the k eigenvectors, of length n, that have the largest eigenvalues, and whether they converged.
+func newSubspace(room, n int) *subspace {
+	return &subspace{basis: matrix.New(room, n), images: matrix.New(room, n)}
+}
+
+// leadingEigenvectors returns the k eigenvectors, of length n and then padding, that have the largest eigenvalues, and whether they converged.
 //
 // It is the block Lanczos method with thick restarts, in Davidson's form: each round finds the best k vectors
 // within a subspace (Rayleigh-Ritz) and widens the subspace by their residuals. A block of k
 // finds an eigenvalue that is repeated up to k times, as 1 is in a graph that falls into pieces.
 func leadingEigenvectors(apply operator, n, k int, random *rand.Rand) (vectors [][]float32, converged bool, err error) {
-	start := matrix.New(min(n, k+1), n)
-	for i := range start.Data {
-		start.Data[i] = random.Float32() - 0.5
+	keep, padded := k+spareVectors, simd.Whole(n)
+	s, best, residuals := newSubspace(3*keep, padded), newSubspace(3*keep, padded), matrix.New(min(n, k+1), padded)
+	directions := residuals.RowViews()
+	for _, direction := range directions {
+		for i := range n {
+			direction[i] = random.Float32() - 0.5
+		}
 	}
-	var s subspace
-	directions, keep := start.RowViews(), k+spareVectors
 	for range eigenRounds {
 		if err := s.widen(apply, directions); err != nil {
 			return nil, false, err
 		}
-		full, count := len(s.basis)+k > 3*keep, k
+		full, count := s.size+k > s.basis.Rows, k
 		if full {
 			count = keep
 		}
-		best, values, err := s.ritz(count)
+		values, err := s.ritz(best, count)
 		if err != nil {
 			return nil, false, err
 		}
-		if full {
-			s = best
-		}
-		vectors = best.basis[:min(k, len(values))]
-		directions = nil
+		vectors, directions = best.basis.RowViews()[:min(k, best.size)], nil
 		for i, vector := range vectors {
-			residual := combine([]float32{1, -values[i]}, [][]float32{best.images[i], vector})
-			if length(residual) > eigenTolerance {
+			residual := residuals.Row(i)
+			copy(residual, best.images.Row(i))
+			if simd.Axpy(residual, -values[i], vector); length(residual) > eigenTolerance {
 				directions = append(directions, residual)
 			}
 		}
 		if len(directions) == 0 {
 			return vectors, true, nil
+		}
+		if full {
+			s, best = best, s
 		}
 	}
 	return vectors, false, nil
@@ -72,29 +82,29 @@ func leadingEigenvectors(apply operator, n, k int, random *rand.Rand) (vectors [
 
 // widen adds what is new in each of the directions, which it overwrites.
 func (s *subspace) widen(apply operator, directions [][]float32) error {
-	known := len(s.basis)
+	known, basis, shares := s.size, s.basis.RowViews(), make([]float32, s.basis.Rows)
 	for _, v := range directions {
-		before := length(v)
-		for range 2 { // one pass leaves too much rounding error
-			for _, b := range s.basis {
-				simd.Axpy(v, -simd.Dot(v, b), b)
+		before, next := length(v), basis[s.size]
+		for pass := 0; pass < 2 && s.size > 0; pass++ { // one pass leaves too much rounding error
+			for i, b := range basis[:s.size] {
+				shares[i] = simd.Dot(v, b)
 			}
+			combine(next, shares[:s.size], s.basis)
+			simd.Axpy(v, -1, next)
 		}
 		if after := length(v); after > dependent*before {
-			simd.Affine(v, 1/after, v, 0)
-			s.basis = append(s.basis, v)
+			simd.Affine(next, 1/after, v, 0)
+			s.size++
 		}
 	}
-	images, err := apply(s.basis[known:])
-	s.images = append(s.images, images...)
-	return err
+	return apply(s.images.Slice(known, s.size), s.basis.Slice(known, s.size))
 }
 
-// ritz returns the subspace's best estimates of up to count leading eigenvectors, with their eigenvalues.
-func (s *subspace) ritz(count int) (best subspace, values []float32, err error) {
-	m := len(s.basis)
+// ritz sets best to the subspace's best estimates of up to count leading eigenvectors, and returns their eigenvalues.
+func (s *subspace) ritz(best *subspace, count int) (values []float32, err error) {
+	m := s.size
 	products, projected := make([]float32, m*m), mat.NewSymDense(m, nil)
-	simd.DotBlock(products, s.basis, s.images, len(s.basis[0]))
+	simd.DotBlock(products, s.basis.RowViews()[:m], s.images.RowViews()[:m], s.basis.Cols)
 	for i := range m {
 		for j := i; j < m; j++ {
 			projected.SetSym(i, j, float64(products[i*m+j]+products[j*m+i])/2)
@@ -102,28 +112,26 @@ func (s *subspace) ritz(count int) (best subspace, values []float32, err error) 
 	}
 	var eigen mat.EigenSym
 	if !eigen.Factorize(projected, true) {
-		return best, nil, errors.New("the eigenvalues could not be found")
+		return nil, errors.New("the eigenvalues could not be found")
 	}
 	var small mat.Dense
 	eigen.VectorsTo(&small)
 	rising, weights := eigen.Values(nil), make([]float32, m)
-	for column := m - 1; column >= max(m-count, 0); column-- {
+	best.size = min(m, count)
+	for nth := range best.size {
 		for i := range weights {
-			weights[i] = float32(small.At(i, column))
+			weights[i] = float32(small.At(i, m-1-nth))
 		}
-		best.basis, best.images = append(best.basis, combine(weights, s.basis)), append(best.images, combine(weights, s.images))
-		values = append(values, float32(rising[column]))
+		combine(best.basis.Row(nth), weights, s.basis)
+		combine(best.images.Row(nth), weights, s.images)
+		values = append(values, float32(rising[m-1-nth]))
 	}
-	return best, values, nil
+	return values, nil
 }
 
-// combine returns the weighted sum of some vectors.
-func combine(weights []float32, vectors [][]float32) []float32 {
-	sum := make([]float32, len(vectors[0]))
-	for i, v := range vectors {
-		simd.Axpy(sum, weights[i], v)
-	}
-	return sum
+// combine sets dst to the weighted sum of the first vectors.
+func combine(dst, weights []float32, vectors matrix.Dense) {
+	simd.Filter(dst, vectors.Data, vectors.Cols, weights)
 }
 
 func length(v []float32) float32 { return float32(math.Sqrt(float64(simd.Dot(v, v)))) }

@@ -74,42 +74,40 @@ func (g Graph) degrees() ([]float64, error) {
 	return degrees, nil
 }
 
-// multiply returns the product of the affinities with each of the vectors.
-func (g Graph) multiply(ctx context.Context, vectors [][]float32) ([][]float32, error) {
-	n := len(g.Weights)
-	products := matrix.New(len(vectors), n)
-	err := parallel.For(ctx, (n+graphRows-1)/graphRows, func(share int) error {
-		from, to := share*graphRows, min(n, (share+1)*graphRows)
-		if g.To == nil {
-			block := matrix.New(len(vectors), to-from)
-			simd.DotBlock(block.Data, vectors, g.Weights[from:to], n)
-			for v, row := range block.RowViews() {
-				copy(products.Row(v)[from:], row)
+// multiplier returns the operator that multiplies by the affinities, with each row and column times its point's scale.
+func (g Graph) multiplier(ctx context.Context, scale []float32) operator {
+	n := len(scale)
+	var in, out []float32
+	return func(products, vectors matrix.Dense) error {
+		for i := range vectors.Rows {
+			simd.Mul(products.Row(i)[:n], vectors.Row(i), scale)
+		}
+		// A sparse graph takes the vectors point by point, so that one instruction serves a link in all of them.
+		scaled, width := products.RowViews(), simd.Whole(vectors.Rows)
+		in, out = slices.Grow(in[:0], n*width)[:n*width], slices.Grow(out[:0], n*width)[:n*width]
+		if g.To != nil {
+			simd.Transpose(in, width, scaled, 0, n)
+		} else {
+			width = vectors.Rows
+		}
+		sums := matrix.Dense{Rows: n, Cols: width, Data: out[:n*width]}
+		err := parallel.For(ctx, (n+graphRows-1)/graphRows, func(share int) error {
+			from, to := share*graphRows, min(n, (share+1)*graphRows)
+			if g.To == nil {
+				simd.DotBlock(out[from*width:], g.Weights[from:to], scaled, n)
+			}
+			for i := from; i < to && g.To != nil; i++ {
+				simd.Collect(sums.Row(i), in, g.To[i], g.Weights[i])
 			}
 			return nil
-		}
-		for v, vector := range vectors {
-			for i := from; i < to; i++ {
-				products.Data[v*n+i] = sparseDot(g.Weights[i], g.To[i], vector)
+		})
+		for v, product := range scaled {
+			for i, factor := range scale {
+				product[i] = factor * out[i*width+v]
 			}
 		}
-		return nil
-	})
-	return products.RowViews(), err
-}
-
-// sparseDot keeps two sums, so that one addition need not wait for the last.
-func sparseDot(weights []float32, at []int32, vector []float32) float32 {
-	var even, odd float32
-	at = at[:len(weights)]
-	for k := 1; k < len(weights); k += 2 {
-		even += weights[k-1] * vector[at[k-1]]
-		odd += weights[k] * vector[at[k]]
+		return err
 	}
-	if last := len(weights) - 1; last%2 == 0 {
-		even += weights[last] * vector[at[last]]
-	}
-	return even + odd
 }
 
 // addRow adds a multiple of point i's affinities to sums, which has a value for each point.

@@ -53,3 +53,40 @@ func TestKMeansOnAwkwardInput(t *testing.T) {
 		t.Error("NaN was accepted")
 	}
 }
+
+// Enough points for a round to have several parts, in enough dimensions for it to pass over most.
+func TestConvergedKMeansIsAFixedPointOfLloyds(t *testing.T) {
+	const k = 12
+	points := cloud(6000, 5, 1)
+	found, err := cluster.KMeans(t.Context(), points, k, cluster.Options{Rounds: 1000})
+	if err != nil || !found.Converged {
+		t.Fatalf("converged: %v, error: %v", found.Converged, err)
+	}
+	nearest := make([]int, points.Rows)
+	if cluster.NewFinder(found.Centres).Nearest(nearest, points); !slices.Equal(nearest, found.Members) {
+		t.Error("a point is not with its nearest centre")
+	}
+	early, _ := cluster.KMeans(t.Context(), points, k, cluster.Options{Rounds: 3})
+	for _, c := range []cluster.Clustering{found, early} {
+		offsets := matrix.New(k, points.Cols)
+		for at, v := range points.Data {
+			member, l := c.Members[at/points.Cols], at%points.Cols
+			offsets.Row(member)[l] += v - c.Centres.Row(member)[l]
+		}
+		if slices.ContainsFunc(offsets.Data, func(v float32) bool { return math.Abs(float64(v)) > 0.01 }) {
+			t.Errorf("after %d rounds, a centre is not its members' mean: %v", c.Rounds, offsets.Data)
+		}
+	}
+}
+
+func TestKMeansStartsInEveryOneOfManyBlobs(t *testing.T) {
+	const k = 300
+	points := cloud(10*k, 2, 1)
+	for i, row := range points.RowViews() {
+		row[0], row[1] = 1e-4*row[0]+float32(i%k%20), 1e-4*row[1]+float32(i%k/20)
+	}
+	found, err := cluster.KMeans(t.Context(), points, k, cluster.Options{Rounds: 1})
+	if err != nil || len(slices.Compact(slices.Sorted(slices.Values(found.Members[:k])))) != k {
+		t.Errorf("two blobs share a centre (%v)", err)
+	}
+}

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"math"
 
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/learn/matrix"
@@ -21,6 +20,8 @@ const (
 	flatShare = 1e-3
 	// leastVariance applies when every point is zero.
 	leastVariance = 1e-12
+	// shareRows is how many points one core takes at a time. It is fixed, so that sums do not depend on the cores.
+	shareRows = 64 * batchRows
 	// leastCount keeps the weight of a Gaussian with no points above zero.
 	leastCount = 1e-3
 )
@@ -111,11 +112,8 @@ func expect(ctx context.Context, m Mixture, points matrix.Dense) (totals, error)
 	}
 	shared, all := NewScorer(m), newTotals(m.Means.Rows, points.Cols)
 	err := parallel.InOrder(ctx, shares(points), func(share matrix.Dense) (part, error) {
-		s, p := shared.Clone(), part{Moments: NewMoments(m.Means.Rows, points.Cols)}
-		s.each(share, func(i int, best float32) {
-			totalOdds := p.add(s.powers.Row(i%batchRows), s.gaussians, s.odds)
-			p.likelihood += float64(best) + math.Log(float64(totalOdds))
-		})
+		p := part{Moments: NewMoments(m.Means.Rows, points.Cols)}
+		p.likelihood = shared.Clone().share(share, func(int) *Moments { return p.Moments })
 		return p, nil
 	}, func(p part) error {
 		all.likelihood += p.likelihood
@@ -126,6 +124,14 @@ func expect(ctx context.Context, m Mixture, points matrix.Dense) (totals, error)
 		return nil
 	})
 	return all, err
+}
+
+// shares cuts points into parts of shareRows.
+func shares(points matrix.Dense) (parts []matrix.Dense) {
+	for from := 0; from < points.Rows; from += shareRows {
+		parts = append(parts, points.Slice(from, min(from+shareRows, points.Rows)))
+	}
+	return parts
 }
 
 // maximise sets the parameters that best explain the sums. A Gaussian with no points keeps its mean.

@@ -86,17 +86,7 @@ func embed(ctx context.Context, g Graph, degrees []float64, k int, random *rand.
 			scale[i] = float32(1 / math.Sqrt(d))
 		}
 	}
-	vectors, converged, err := leadingEigenvectors(func(vectors [][]float32) ([][]float32, error) {
-		scaled := matrix.New(len(vectors), n)
-		for i, v := range vectors {
-			simd.Mul(scaled.Row(i), v, scale)
-		}
-		products, err := g.multiply(ctx, scaled.RowViews())
-		for _, p := range products {
-			simd.Mul(p, p, scale)
-		}
-		return products, err
-	}, n, k, random)
+	vectors, converged, err := leadingEigenvectors(g.multiplier(ctx, scale), n, k, random)
 
 	free, unit, most := matrix.New(n, len(vectors)), matrix.New(n, len(vectors)), cmp.Or(slices.Max(scale), 1)
 	for i, point := range unit.RowViews() {

@@ -216,6 +216,8 @@ func (t *translator) integer(opcode string, ops []operand.Op) bool {
 			return name(op)
 		}
 		t.emit("MOVD %s, %s", place(ops[0]), place(ops[1]))
+	case "MOVLQSX":
+		t.emit("MOVW %s, %s", t.address(ops[0].(operand.Mem), 4), name(ops[1]))
 	case "LEAQ":
 		if m := ops[0].(operand.Mem); m.Index != nil && m.Disp == 0 {
 			t.emit("ADD %s<<%d, %s, %s", name(m.Index), shift(m), name(m.Base), name(ops[1]))

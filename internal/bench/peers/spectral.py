@@ -1,5 +1,6 @@
-"""Time scikit-learn's spectral clustering: spectral.py AFFINITIES.npy dense|sparse arpack|lobpcg CLUSTERS
+"""Time scikit-learn's spectral clustering: spectral.py AFFINITIES.npy dense|sparse CLUSTERS
 
+It uses the quicker solver: ARPACK for a few hundred points, and LOBPCG for more.
 Prints JSON with the CPU seconds and, as the quality, the normalised cut of its clusters.
 """
 
@@ -18,11 +19,12 @@ def normalised_cut(affinities: NDArray[np.float64], labels: NDArray[np.int32]) -
     return float(sum(own[:, outside].sum() / own.sum() for own, outside in rows))
 
 
-def main(affinities: NDArray[np.float64], form: str, solver: str, clusters: int) -> None:
+def main(affinities: NDArray[np.float64], form: str, clusters: int) -> None:
     given = csr_matrix(affinities) if form == "sparse" else affinities
+    solver = "arpack" if len(affinities) < 500 else "lobpcg"
     method = SpectralClustering(clusters, affinity="precomputed", eigen_solver=solver, random_state=0)
     times: list[float] = []
-    while len(times) < 5 and sum(times) < 2:
+    while len(times) < 5 and sum(times) < 1:
         start = time.process_time()
         labels = method.fit_predict(given)
         times.append(time.process_time() - start)
@@ -30,4 +32,4 @@ def main(affinities: NDArray[np.float64], form: str, solver: str, clusters: int)
 
 
 if __name__ == "__main__":
-    main(np.load(sys.argv[1]).astype(np.float64), sys.argv[2], sys.argv[3], int(sys.argv[4]))
+    main(np.load(sys.argv[1]).astype(np.float64), sys.argv[2], int(sys.argv[3]))

@@ -54,6 +54,14 @@ func (d *driver) prepare(ctx context.Context, x kernels.Rows, width int, measure
 				return nil, err
 			}
 			d.Monitor.End(fmt.Sprint("reliabilities under ", m.distance))
+		} else if !s.OnDemand {
+			// The sums of sparse rows cost less to compute than to store.
+			const sample = 16
+			some, err := x.First(sample).Load(ctx, d.stage.Cache)
+			if err != nil {
+				return nil, err
+			}
+			s.OnDemand = kernel.NewSparse(m.distance, some) != nil
 		}
 		all[m], matrices = s, append(matrices, s.Matrix)
 	}

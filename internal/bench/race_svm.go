@@ -112,9 +112,9 @@ func (b *bench) text(s sample, csv bool) string {
 	return path
 }
 
-// asAccurate panics if ours is lower by over half a point, and by more than a few rows.
+// asAccurate panics if ours is lower by more than chance explains on so many rows: the largest standard error of a share.
 func asAccurate(ours, theirs float64, rows int) {
-	if theirs-ours > max(0.005, 2.5/float64(rows)) {
+	if theirs-ours > 0.5/math.Sqrt(float64(rows)) {
 		panic(fmt.Sprintf("our accuracy is %.4f, and the peer's %.4f", ours, theirs))
 	}
 }
@@ -195,7 +195,7 @@ func selectionRaces(b *bench) {
 			return t.cost
 		}, theirs: func() float64 {
 			peer := b.peer("grid_search.py", trainFile, testFile, filepath.Join(t.run, pipelines.MetricsName))
-			asAccurate(t.Accuracy, peer.Quality, shape.rows) // the choice is only as sure as the training rows make it
+			asAccurate(t.Accuracy, peer.Quality, min(shape.rows, len(test.y))) // the choice is only as sure as the training rows make it
 			return peer.Seconds
 		}})
 	}

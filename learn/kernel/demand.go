@@ -16,8 +16,13 @@ const shortRow = 256
 const termsPerTask = 1 << 23
 
 // OnDemand computes the sums among the rows x, with reliabilities z, on every core, each time that they are read.
-// They equal those of [Block]. Reading many rows at once is fastest.
+// They equal those of [Block], unless the rows suit [Sparse]. Reading many rows at once is fastest.
 func OnDemand(d Distance, x, z [][]float32) Source {
+	if z == nil {
+		if s := NewSparse(d, x); s != nil {
+			return s
+		}
+	}
 	return &onDemand{distance: d, rows: side{x: x, z: z}}
 }
 

@@ -13,6 +13,8 @@ func Width(s Source) int {
 	switch s := s.(type) {
 	case values:
 		return Width(s.Source)
+	case *Sparse:
+		return s.width
 	case *onDemand:
 		if len(s.rows.x) > 0 {
 			return len(s.rows.x[0])

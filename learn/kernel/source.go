@@ -41,6 +41,8 @@ func Subset(s Source, rows []int) Source {
 		return subset{s.whole, matrix.Pick(s.rows, rows)}
 	case values:
 		return values{Subset(s.Source, rows), s.gamma}
+	case *Sparse:
+		return s.pick(rows)
 	case *onDemand:
 		return &onDemand{distance: s.distance, rows: s.rows.pick(rows)}
 	}

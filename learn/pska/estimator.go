@@ -114,7 +114,10 @@ func (c estimated) decider() batchFunc {
 		queries = clamped(queries)
 		z := matrix.New(len(queries), c.Width())
 		estimate(z, queries)
-		c.weigh(dst, queries, rows, z.RowViews(), zRows)
+		zQueries := z.RowViews()
+		c.weigh(dst, func(sums matrix.Dense, from, to int) {
+			kernel.Block(sums, c.Distance, queries, rows[from:to], zQueries, zRows[from:to])
+		})
 	}
 }
 

@@ -50,11 +50,10 @@ func (c learned) kernelCount() int {
 func (c learned) decider() batchFunc {
 	rows := c.Rows.RowViews()
 	corrections := c.corrections(rows)
+	if corrections == nil {
+		return c.plainDecider(rows)
+	}
 	return func(dst matrix.Dense, queries [][]float32) {
-		if corrections == nil {
-			c.weigh(dst, queries, rows, nil, nil)
-			return
-		}
 		sums := matrix.New(len(queries), len(rows))
 		kernel.Block(sums, c.Distance, queries, rows, nil, nil)
 		c.score(dst, sums, queries, corrections)
@@ -74,14 +73,23 @@ func (c learned) judge() batchFunc {
 	}
 }
 
-// weigh sets the queries' decisions where every machine has the same kernel. Either z may be nil.
-func (c *Classifier) weigh(dst matrix.Dense, queries, rows, zQueries, zRows [][]float32) {
-	copy(dst.Data, c.Machines.DecideInTiles(len(queries), func(values matrix.Dense, from, to int) {
-		z := zRows
-		if z != nil {
-			z = z[from:to]
-		}
-		if kernel.Block(values, c.Distance, queries, rows[from:to], zQueries, z); c.Distance != kernel.Linear {
+func (c learned) plainDecider(rows [][]float32) batchFunc {
+	sparse := kernel.NewSparse(c.Distance, rows)
+	return func(dst matrix.Dense, queries [][]float32) {
+		c.weigh(dst, func(sums matrix.Dense, from, to int) {
+			if sparse != nil {
+				sparse.Block(sums, queries, from, to)
+			} else {
+				kernel.Block(sums, c.Distance, queries, rows[from:to], nil, nil)
+			}
+		})
+	}
+}
+
+// weigh sets some queries' decisions where every machine has the same kernel. fill sets their sums to a range of Rows.
+func (c *Classifier) weigh(dst matrix.Dense, fill func(sums matrix.Dense, from, to int)) {
+	copy(dst.Data, c.Machines.DecideInTiles(dst.Rows, func(values matrix.Dense, from, to int) {
+		if fill(values, from, to); c.Distance != kernel.Linear {
 			kernel.Exp(values.Data, values.Data, c.Gamma)
 		}
 	}).Data)

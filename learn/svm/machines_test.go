@@ -76,6 +76,10 @@ func TestValidateDecidesAsMachinesTrainedWithoutTheHeldRows(t *testing.T) {
 		if err != nil || !v.Converged {
 			t.Fatal("did not converge:", err)
 		}
+		loose, err := NewSolver(k, roomy).Validate(t.Context(), classes, count, held, costs, Options{Tolerance: looseTolerance})
+		if err != nil || !slices.EqualFunc(loose.Decisions[1].Data, v.Decisions[1].Data, func(a, b float32) bool { return max(a-b, b-a) < 0.05 }) {
+			t.Errorf("%d classes: a loose tolerance gives other decisions (%v)", count, err)
+		}
 		among, toHeld := matrix.New(len(rest), len(rest)), matrix.New(len(held), len(rest))
 		k.Fill(among, rest, rest)
 		k.Fill(toHeld, held, rest)

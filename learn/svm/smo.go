@@ -11,8 +11,9 @@ import (
 // Lin, "Working Set Selection Using Second Order Information for Training SVM" (JMLR 2005).
 // It works in float32, which is enough for one round: the next starts from a float64 gradient.
 type smo struct {
-	problem    // with a β of its own
-	shifted    []float32
+	problem              // with a β of its own
+	shifted    []float32 // the gradient, less centre
+	centre     float64
 	rise, fall []float32 // 1 where β can move that way, and otherwise 0
 }
 
@@ -25,12 +26,20 @@ func (s *smo) begin(p *problem, at standing) int {
 		*column = slices.Grow((*column)[:0], n)[:n]
 	}
 	// Only differences matter, and centring keeps the most of their digits.
-	centre := (at.top + at.bottom) / 2
+	s.centre = (at.top + at.bottom) / 2
 	for i, g := range p.gradient {
-		s.shifted[i] = float32(g - centre)
+		s.shifted[i] = float32(g - s.centre)
 		s.mark(i)
 	}
 	return simd.SMOStep(s.shifted, s.rise, s.rise, s.rise, 0) // a step of nothing
+}
+
+// hand gives the problem that was improved its new β, and its gradient as it is known here.
+func (s *smo) hand(p *problem) {
+	copy(p.beta, s.beta)
+	for i, g := range s.shifted {
+		p.gradient[i] = float64(g) + s.centre
+	}
 }
 
 func (s *smo) mark(i int) {

@@ -21,6 +21,9 @@ const (
 	leastShrunk = 256  // rows: a step on fewer is mostly overhead
 )
 
+// looseTolerance is a hundred times the error that many rounds leave in a float32 gradient, which is then good enough.
+const looseTolerance = 1e-2
+
 // patience is how many rounds in a row may neither raise the objective nor narrow
 // the gap, beyond their best so far, before rounding is taken to be all that moves.
 const patience = 8
@@ -112,6 +115,10 @@ func (d *descent) round(ctx context.Context, p *problem, at standing, moved []in
 	steps, err := d.smo.run(ctx, part, at, target, min(limit, d.MaxIterations-d.steps))
 	if d.steps += steps; err != nil {
 		return nil, err
+	}
+	if set == nil && d.Tolerance >= looseTolerance {
+		d.smo.hand(p)
+		return nil, nil
 	}
 	return p.move(ctx, set, d.smo.beta)
 }

@@ -15,6 +15,8 @@ import (
 const (
 	// rowCacheBytes bounds the kernel rows that one solver keeps.
 	rowCacheBytes = 256 << 20
+	// foldTolerance leaves a fold's decisions within a hundredth of a margin, which is far less than their noise.
+	foldTolerance = 1e-2
 	// sharedRows is the most rows whose kernel is computed whole for a trial's folds. It then takes 64 MB.
 	sharedRows = 4096
 )
@@ -65,7 +67,7 @@ func (t *Trial) validate(ctx context.Context, values kernel.Source) (*Outcome, e
 		values = kernel.Stored(whole)
 	}
 	folds, err := parallel.Map(ctx, t.Folds, func(fold []int) (*svm.Validation, error) {
-		o := svm.Options{Weights: t.weights(matrix.Pick(t.Classes, t.without(fold)))}
+		o := svm.Options{Tolerance: foldTolerance, Weights: t.weights(matrix.Pick(t.Classes, t.without(fold)))}
 		return svm.NewSolver(values, rowCacheBytes).Validate(ctx, t.Classes, t.Count, fold, t.Costs, o)
 	})
 	if err != nil {

@@ -46,6 +46,7 @@ func (c *cache) reset(source kernel.Source) {
 	c.source, c.capacity = source, max(2*batchRows, c.budget/valueBytes/max(n, 1))
 	c.rows, c.used, c.needs = make([][]float32, n), make([]bool, n), make([]int, n)
 	c.held, c.hand, c.taken, c.spare = c.held[:0], 0, 0, nil
+	c.loads++ // so that no row counts as needed by the last
 	if whole, held := kernel.Held(source); held {
 		c.rows, c.capacity = whole.RowViews(), max(n, 1)
 	}

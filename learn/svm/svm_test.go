@@ -170,6 +170,19 @@ func TestTheCacheChangesNothingAndKeepsItsBudget(t *testing.T) {
 	}
 }
 
+func TestAFullCacheMakesRoomBeforeAnyLoad(t *testing.T) {
+	const rows = 3 * batchRows
+	k := overlapping(kernel.L2, rows, 1).k
+	var whole, part cache
+	whole.reset(kernel.Stored(k))
+	part.narrow(&whole, upTo(rows))
+	for i := range rows {
+		if !slices.Equal(part.row(i), k.Row(i)) {
+			t.Fatalf("row %d differs", i)
+		}
+	}
+}
+
 func TestLargeProblemsAreSolved(t *testing.T) {
 	x, classes := blobs(wholeRows+7, 5, teamClasses, 0.6)
 	k := gram(kernel.L2, x)

@@ -47,11 +47,6 @@ func figuresOf(label string, t segment.Tally) SegmentFigures {
 	return SegmentFigures{label, t.Seconds, t.Accuracy(), t.F1(), t.True, t.Found, t.Matched}
 }
 
-// EvaluateSegments is [Evaluation.ScoreSegments] for the model at a location, with its own crop.
-func EvaluateSegments(ctx context.Context, location string, data Data, o model.SegmentOptions, e Execution) (*SegmentScores, error) {
-	return Evaluation{Run: location, Data: data}.ScoreSegments(ctx, o, e)
-}
-
 // ScoreSegments cuts each of the data's recordings into segments, whole and on this machine, and scores
 // the time that the test rows cover or, if the data marks none, the time that any row does.
 func (v Evaluation) ScoreSegments(ctx context.Context, o model.SegmentOptions, e Execution) (scores *SegmentScores, err error) {

@@ -199,3 +199,12 @@ func TestWeizmann(t *testing.T) {
 		t.Errorf("%+v", metrics.Scores)
 	}
 }
+
+func ExampleEvaluate() {
+	cache, _ := os.MkdirTemp("", "")
+	defer func() { _ = os.RemoveAll(cache) }()
+
+	scores, err := pipelines.Evaluate(context.Background(), "../testdata/format1/root.kinema", pipelines.Data{Location: clips}, pipelines.Execution{Cache: cache})
+	fmt.Println(scores.ScoredOn, scores.Rows, err)
+	// Output: all rows 9 <nil>
+}

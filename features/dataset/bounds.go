@@ -104,7 +104,7 @@ func furthestRows(rows []Row, reach reach, file func(string) string) map[string]
 	furthest := map[string][]Row{}
 	for _, row := range rows {
 		if _, ok := reach(row.Range); ok && row.Range != (Range{}) {
-			best := append(slices.Clone(furthest[file(row.Path)]), row)
+			best := append(furthest[file(row.Path)], row) //nolint:gocritic // it is put back below
 			slices.SortStableFunc(best, func(a, b Row) int { return cmp.Compare(far(b), far(a)) })
 			best = slices.CompactFunc(best, func(a, b Row) bool { return a.Label == b.Label })
 			furthest[file(row.Path)] = best[:min(len(best), 2)]

@@ -55,9 +55,9 @@ func joinGroups(rows []Row, key func(i int) string) {
 
 // joinSpellings makes "Ann" and "ann" one group: joining too much is safe, and parting them leaks.
 func joinSpellings(rows []Row) {
-	keys, spelling := make([]string, len(rows)), map[string]string{}
+	keys, spelling, file := make([]string, len(rows)), map[string]string{}, remembered(realPath)
 	for i, row := range rows {
-		keys[i] = groupKey(row)
+		keys[i] = groupKey(row, file)
 		spelling[keys[i]] = max(spelling[keys[i]], row.Group)
 	}
 	for i := range rows {
@@ -91,14 +91,15 @@ func Leaks(train, test []Row) (faults []error) {
 		return nil
 	}
 	byGroup, byFile, reported := map[string]Row{}, map[string][]Row{}, map[string]bool{}
+	fileOf := remembered(realPath)
 	for _, row := range train {
-		firstWith(byGroup, groupKey(row), row)
-		if file := realPath(row.Path); file != "" {
+		firstWith(byGroup, groupKey(row, fileOf), row)
+		if file := fileOf(row.Path); file != "" {
 			byFile[file] = append(byFile[file], row)
 		}
 	}
 	for _, row := range test {
-		file, key := realPath(row.Path), groupKey(row)
+		file, key := fileOf(row.Path), groupKey(row, fileOf)
 		if reported[key] {
 			continue
 		}
@@ -121,8 +122,8 @@ func Leaks(train, test []Row) (faults []error) {
 }
 
 // groupKey is equal for rows of one group, however its name was typed.
-func groupKey(row Row) string {
-	if row.Group == realPath(row.Path) {
+func groupKey(row Row, file func(path string) string) string {
+	if row.Group == file(row.Path) {
 		return row.Group
 	}
 	return sheet.Folded(row.Group)

@@ -108,7 +108,7 @@ func (b *bench) encoded(m *model.Model, rows []dataset.Row) [][]float32 {
 	pipeline, s := beam.NewPipelineWithRoot()
 	key := must(extract.Prepare(b.ctx, o.Cache, m.Vectors.Encoding))
 	features := stage.Collect[extract.Features](s, o.Cache, extract.Encode(s, o, key, beam.CreateList(s, inputs)))
-	check(runner.Direct.Run(b.ctx, pipeline))
+	check(runner.Options{Runner: runner.Direct}.Run(b.ctx, pipeline))
 	vectors := make([][]float32, len(rows))
 	for _, f := range must(features(b.ctx)) {
 		if f.Fault == "" {

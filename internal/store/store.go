@@ -107,8 +107,8 @@ func (s *Store) Put(ctx context.Context, key Key, data []byte) error {
 	return s.fault("write", s.medium.write(ctx, objectName(key), data, seal(key, data)))
 }
 
-// Delete removes an object, if it is there.
-func (s *Store) Delete(ctx context.Context, key Key) error {
+// remove deletes an object, if it is there.
+func (s *Store) remove(ctx context.Context, key Key) error {
 	if err := errors.Join(ctx.Err(), key.check()); err != nil {
 		return err
 	}

@@ -43,7 +43,7 @@ func TestKeys(t *testing.T) {
 	s := openAt(t, t.TempDir())
 	for _, key := range []Key{"", "flow", "flow/12", KeyOf(".."), KeyOf("a/b"), KeyOf(""), KeyOf("a") + "\n"} {
 		_, getErr := s.Get(t.Context(), key)
-		for _, err := range []error{getErr, s.Put(t.Context(), key, nil), s.Delete(t.Context(), key)} {
+		for _, err := range []error{getErr, s.Put(t.Context(), key, nil), s.remove(t.Context(), key)} {
 			if err == nil || !strings.Contains(err.Error(), "not a cache key") {
 				t.Errorf("key %q: %v", key, err)
 			}
@@ -82,8 +82,8 @@ func testPutGetDelete(t *testing.T, folder string) {
 			t.Errorf("got %q, %v; want %q", got, err, want)
 		}
 	}
-	must(t, s.Delete(ctx, key))
-	must(t, s.Delete(ctx, key))
+	must(t, s.remove(ctx, key))
+	must(t, s.remove(ctx, key))
 	if _, err := s.Get(ctx, key); !errors.Is(err, ErrMissing) {
 		t.Errorf("after Delete: %v", err)
 	}

@@ -44,7 +44,7 @@ func Remove(ctx context.Context, location string, key Key) error {
 	if err != nil {
 		return err
 	}
-	return s.Delete(ctx, key)
+	return s.remove(ctx, key)
 }
 
 func get(ctx context.Context, location string, key Key) ([]byte, error) {

@@ -59,10 +59,7 @@ var commands []func(*app) *cobra.Command
 
 func register(command func(*app) *cobra.Command) { commands = append(commands, command) }
 
-// run carries out one call and returns its exit code.
-func run(ctx context.Context, args []string, out, log io.Writer) int {
-	a := &app{exit: exitDone, out: out, log: log, monitor: &monitor{out: log}}
-	a.execution.Monitor = a.monitor
+func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "kinema",
 		Short:         "Learn to recognise actions from labelled video",
@@ -75,6 +72,14 @@ func run(ctx context.Context, args []string, out, log io.Writer) int {
 	for _, command := range commands {
 		root.AddCommand(command(a))
 	}
+	return root
+}
+
+// run carries out one call and returns its exit code.
+func run(ctx context.Context, args []string, out, log io.Writer) int {
+	a := &app{exit: exitDone, out: out, log: log, monitor: &monitor{out: log}}
+	a.execution.Monitor = a.monitor
+	root := a.root()
 	root.SetArgs(args)
 	root.SetOut(out)
 	root.SetErr(log)

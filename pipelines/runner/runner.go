@@ -40,9 +40,6 @@ var Names = []Name{Prism, Direct, Flink, Dataflow}
 // Remote reports whether the runner's workers are other processes, perhaps on other machines.
 func (n Name) Remote() bool { return n == Flink || n == Dataflow }
 
-// Run runs a job on a local runner, as [Options.Run] does.
-func (n Name) Run(ctx context.Context, p *beam.Pipeline) error { return Options{Runner: n}.Run(ctx, p) }
-
 // Options says where jobs run. The zero value means prism.
 type Options struct {
 	// Runner is empty for [Prism].

@@ -28,15 +28,15 @@ func failing() *beam.Pipeline {
 	return p
 }
 
-func ExampleName_Run() {
-	fmt.Println(Direct.Run(context.Background(), failing()))
+func ExampleOptions_Run() {
+	fmt.Println(Options{Runner: Direct}.Run(context.Background(), failing()))
 	// Output: cache: the disk is full
 }
 
 func TestPrismReportsTheCauseAloneAndLeavesNoFiles(t *testing.T) {
 	temporary := t.TempDir()
 	t.Setenv("TMPDIR", temporary)
-	if err := Prism.Run(t.Context(), failing()); err == nil || err.Error() != "cache: the disk is full" {
+	if err := (Options{}).Run(t.Context(), failing()); err == nil || err.Error() != "cache: the disk is full" {
 		t.Errorf("got %v", err)
 	}
 	if left, _ := os.ReadDir(temporary); len(left) > 0 {

@@ -29,8 +29,8 @@ type File struct {
 	ChunkSeconds float64
 }
 
-// Recording returns the file without its clips.
-func (f File) Recording() recording.File {
+// recording returns the file without its clips.
+func (f File) recording() recording.File {
 	return recording.File{Path: f.Path, Boxes: f.Boxes, Crop: f.Crop, ChunkSeconds: f.ChunkSeconds}
 }
 

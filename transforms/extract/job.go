@@ -174,7 +174,7 @@ func (r recipe) begin(ctx context.Context, cache string, f File) ([]task, error)
 	indexKey := store.KeyOf("index", content, f.ChunkSeconds, recording.Version)
 	index, err := store.Load[*video.Index](ctx, cache, indexKey)
 	if errors.Is(err, store.ErrMissing) {
-		if err = r.cutAll(f.Recording().Short(), missing); !errors.Is(err, video.ErrLong) {
+		if err = r.cutAll(f.recording().Short(), missing); !errors.Is(err, video.ErrLong) {
 			return []task{{Results: results}}, err
 		}
 		if index, err = video.Scan(ctx, f.Path); err == nil {

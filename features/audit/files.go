@@ -54,12 +54,13 @@ func (r *Report) Open(ctx context.Context, rows []dataset.Row, o Options) error 
 	for _, info := range infos {
 		sizes[info.Size]++
 	}
+	batches := video.Batches(paths)
 	err = parallel.For(ctx, len(all), func(i int) (err error) {
 		if o.Done != nil {
 			defer o.Done()
 		}
 		f := all[i]
-		if err := f.measure(ctx); err != nil || f.fault != nil || sizes[infos[i].Size] == 1 {
+		if err := f.measure(ctx, batches[i]); err != nil || f.fault != nil || sizes[infos[i].Size] == 1 {
 			return err
 		}
 		f.content, err = cache.Fingerprint(ctx, paths[i])
@@ -78,8 +79,8 @@ func (r *Report) Open(ctx context.Context, rows []dataset.Row, o Options) error 
 	return nil
 }
 
-func (f *file) measure(ctx context.Context) error {
-	index, err := dataset.Measure(ctx, f.rows[0].Path)
+func (f *file) measure(ctx context.Context, batch *video.Batch) error {
+	index, err := dataset.MeasureIn(ctx, f.rows[0].Path, batch)
 	if fault, ok := errors.AsType[*video.Error](err); ok {
 		f.fault = fault.Err
 		return nil

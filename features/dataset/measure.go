@@ -13,13 +13,18 @@ const smallClip = 1 << 20
 // Measure returns the time of each of a clip's frames. It decodes only clips that
 // are small or cannot be sought. A fault of the clip is a *[video.Error].
 func Measure(ctx context.Context, path string) (*video.Index, error) {
+	return MeasureIn(ctx, path, nil)
+}
+
+// MeasureIn is [Measure] for one of a batch of clips.
+func MeasureIn(ctx context.Context, path string, batch *video.Batch) (*video.Index, error) {
 	if info, err := files.Stat(ctx, path); err != nil || info.Folder || info.Size > smallClip && !video.IsImage(path) {
 		if index, err := video.Scan(ctx, path); err != nil || len(index.Times) > 0 {
 			return index, err
 		}
 	}
 	index := new(video.Index)
-	for frame, err := range video.Frames(ctx, path, video.Options{MaxSide: 16}) {
+	for frame, err := range video.Frames(ctx, path, video.Options{MaxSide: 16, Batch: batch}) {
 		if err != nil {
 			return nil, err
 		}

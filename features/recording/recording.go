@@ -2,7 +2,7 @@
 //
 // A long recording is cut into chunks at fixed times, and each chunk is read on its own after a short
 // lead-in. So features depend on the file alone: not on who computes which chunk, nor on which ranges
-// are wanted. A short clip is one chunk, for which ffmpeg starts once.
+// are wanted. A short clip is one chunk, for which ffmpeg starts once at most.
 //
 // The methods of [File] go through a whole recording. Those of [Chunk] are for callers who share out the
 // chunks themselves. A fault of the file is a *[video.Error].
@@ -14,6 +14,7 @@ import (
 	"image"
 	"iter"
 	"math"
+	"slices"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/plane"
@@ -44,6 +45,21 @@ type File struct {
 	Salvage bool
 	// ChunkSeconds is the length of a chunk. It has a slight effect on the features. Under 1 means a minute.
 	ChunkSeconds float64
+
+	batch *video.Batch
+}
+
+// Together returns files that are about to be read once each, in this order and in the same way. The small ones then share ffmpegs.
+func Together(files []File) []File {
+	paths := make([]string, len(files))
+	for i, f := range files {
+		paths[i] = f.Path
+	}
+	files = slices.Clone(files)
+	for i, batch := range video.Batches(paths) {
+		files[i].batch = batch
+	}
+	return files
 }
 
 func (f File) chunkSeconds() float64 {
@@ -83,7 +99,7 @@ func (f File) Chunks(index *video.Index) []Chunk {
 func (c Chunk) frames(ctx context.Context, o video.Options, start float64) video.Stream {
 	o.Crop, o.Salvage, o.Index, o.Start = c.file.Crop, c.file.Salvage, c.index, max(start, 0)
 	if c.index == nil {
-		o.Longest = fewestChunks * c.file.chunkSeconds()
+		o.Longest, o.Batch = fewestChunks*c.file.chunkSeconds(), c.file.batch
 	}
 	return video.Frames(ctx, c.file.Path, o)
 }

@@ -25,9 +25,8 @@ type decoding struct {
 	deinterlace bool
 }
 
-// output has ffmpeg write every frame to its standard output, and describe it
-// in its log through a showinfo filter of the given name.
-func (d decoding) output(showinfo string) []string {
+// chain returns ffmpeg's filters. They describe each frame in its log, through a showinfo filter of the given name.
+func (d decoding) chain(showinfo string) string {
 	filters, factor, format := d.filters, "1", ",format=gray"
 	if d.deinterlace {
 		filters += deinterlacer
@@ -46,16 +45,35 @@ func (d decoding) output(showinfo string) []string {
 		format = ":out_color_matrix=bt601,format=yuv444p" // as in [image.YCbCr]
 	}
 	filters += fmt.Sprintf("scale=w='max(1,round(iw*sar*%[1]s))':h='max(1,round(ih*%[1]s))':flags=area:out_range=full", factor)
-	return []string{"-fps_mode", "passthrough", "-vf", filters + format, "-threads", "1", "-f", "yuv4mpegpipe", "pipe:1"}
+	return filters + format
 }
 
-// runOnce starts ffmpeg and hands each frame to emit, until emit wants no more or fails.
+// sink has ffmpeg write every frame to one of its file descriptors.
+func sink(descriptor int) []string {
+	return []string{"-fps_mode", "passthrough", "-threads", "1", "-f", "yuv4mpegpipe", fmt.Sprint("pipe:", descriptor)}
+}
+
+// place gives a picture its number, and what the log says of it.
+func (s stamp) place(f Frame, index int) Frame {
+	f.Index, f.Time, f.SourceW, f.SourceH = index, s.time, s.W, s.H
+	return f
+}
+
+// runOnce starts ffmpeg, unless a batch has the frames, and hands each frame to emit, until emit wants no more or fails.
 func (d decoding) runOnce(ctx context.Context, in *input, emit func(Frame, stamp) (more bool, err error)) error {
+	if clip := d.Batch.take(ctx, in.location, d); clip != nil {
+		for index := 0; index < len(clip) && ctx.Err() == nil; index++ {
+			if more, err := emit(clip[index].place(clip[index].Frame, index), clip[index].stamp); !more {
+				return err
+			}
+		}
+		return ctx.Err()
+	}
 	log := newDecodeLog()
 	if log.times.last = d.lead; d.Index != nil {
 		log.times = timeline{anchored: true, origin: d.Index.Origin}
 	}
-	cmd := in.command(ctx, d.reading, d.output(log.filterName)...)
+	cmd := in.command(ctx, d.reading, append([]string{"-vf", d.chain(log.filterName)}, sink(1)...)...)
 	stdout, outErr := cmd.StdoutPipe()
 	stderr, logErr := cmd.StderrPipe()
 	if err := errors.Join(outErr, logErr); err != nil {
@@ -94,11 +112,10 @@ func (d decoding) runOnce(ctx context.Context, in *input, emit func(Frame, stamp
 		if err != nil {
 			return err
 		}
-		frame.Index, frame.Time, frame.SourceW, frame.SourceH = index, s.time, s.W, s.H
 		if err := in.outage(); err != nil { // the frame may be made from half a packet
 			return err
 		}
-		if more, err := emit(frame, s); !more {
+		if more, err := emit(s.place(frame, index), s); !more {
 			return err
 		}
 	}

@@ -29,15 +29,6 @@ type toolError struct{ cause string }
 
 func (e *toolError) Error() string { return "ffmpeg " + e.cause }
 
-// Available returns [ErrNoFFmpeg] if video files cannot be read or written here.
-// It starts no process.
-func Available() error {
-	if _, err := exec.LookPath("ffmpeg"); err != nil {
-		return ErrNoFFmpeg
-	}
-	return nil
-}
-
 // command prepares an ffmpeg that is killed when ctx ends. Clips are handled side
 // by side, so threads inside ffmpeg would only add to the CPU time.
 func command(ctx context.Context, args ...string) *exec.Cmd {

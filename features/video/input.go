@@ -87,6 +87,20 @@ func (in *input) outage() error {
 	return nil
 }
 
+// firstVideo picks an input's stream. A capital V leaves out cover art.
+const firstVideo = "V:0"
+
+var (
+	// fullLog has ffmpeg log all that a [decodeLog] follows, and bare keeps a file's own text out of an output.
+	fullLog = []string{"-loglevel", "repeat+level+info"}
+	bare    = []string{"-map_metadata", "-1", "-map_chapters", "-1"}
+)
+
+// source returns ffmpeg's arguments for one input.
+func source(protocols, url string, pixels int) []string {
+	return []string{"-protocol_whitelist", protocols, "-format_whitelist", containers, "-max_pixels", strconv.Itoa(pixels), "-threads", "1", "-i", url}
+}
+
 // command prepares an ffmpeg that takes the file's first video stream, with arguments for the reading and for the output.
 func (in *input) command(ctx context.Context, reading []string, output ...string) *exec.Cmd {
 	protocols, url := "file", fileURL(in.location)
@@ -94,12 +108,7 @@ func (in *input) command(ctx context.Context, reading []string, output ...string
 		// Other users can see a command line, so the address goes in a list on standard input.
 		protocols, url = "concatf,pipe,http,tcp", "concatf:pipe:0"
 	}
-	cmd := command(ctx, slices.Concat([]string{"-loglevel", "repeat+level+info"}, reading, []string{
-		"-protocol_whitelist", protocols, "-format_whitelist", containers,
-		"-max_pixels", strconv.Itoa(maxPixels), "-threads", "1", "-i", url,
-		"-map", "0:V:0", // a capital V leaves out cover art
-		"-map_metadata", "-1", "-map_chapters", "-1",
-	}, output)...)
+	cmd := command(ctx, slices.Concat(fullLog, reading, source(protocols, url, maxPixels), []string{"-map", "0:" + firstVideo}, bare, output)...)
 	if in.url != "" {
 		cmd.Stdin, cmd.Env = strings.NewReader(in.url), append(cmd.Env, "http_proxy=", "no_proxy=*")
 	}

@@ -27,18 +27,7 @@ func IsImage(name string) bool { return slices.Contains(imageExtensions, extensi
 
 func extension(name string) string { return strings.ToLower(filepath.Ext(name)) }
 
-// FrameFiles returns the paths of a folder's images, each beginning with dir, in
-// natural order: 2 comes before 10. It leaves out hidden files and subfolders.
-// A folder without images gives an empty list and no error.
-func FrameFiles(dir string) ([]string, error) {
-	ctx := context.Background()
-	paths, err := frameFiles(ctx, dir)
-	if err != nil {
-		return nil, blame(ctx, dir, err)
-	}
-	return paths, nil
-}
-
+// frameFiles returns the paths of a folder's images in natural order: 2 comes before 10. It leaves out hidden files and subfolders.
 func frameFiles(ctx context.Context, dir string) ([]string, error) {
 	entries, err := files.Contents(ctx, dir)
 	if err != nil {

@@ -79,12 +79,8 @@ func TestFaultsOfFFmpegAreNotBlamedOnTheClip(t *testing.T) {
 		`printf 'YUV4MPEG2 W1 H1\nFRAME\nx'`: "does not understand",
 	} {
 		fakeFFmpeg(t, script)
-		must(t, Available())
 		check(want)
 	}
 	t.Setenv("PATH", t.TempDir())
 	check("apt install ffmpeg")
-	if !errors.Is(Available(), ErrNoFFmpeg) {
-		t.Error("ffmpeg is available on an empty PATH")
-	}
 }

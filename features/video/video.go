@@ -1,7 +1,7 @@
 // Package video turns a video file or a folder of images into a stream of frames with
 // their true times, and writes frames as a video file. A path may be a gs:// location.
 //
-// Video files go through ffmpeg, which runs as one child process for an ordinary clip.
+// Video files go through ffmpeg, which runs as one child process for an ordinary clip or a [Batch] of them.
 // Images are decoded in Go. Frames arrive as they are decoded, so memory does not
 // grow with a clip's length, and an error can follow frames that were good.
 package video
@@ -58,6 +58,8 @@ type Options struct {
 	// Salvage reads a file that is shorter than its header says as far as it goes, from
 	// its start and whatever Longest is. Otherwise the error comes before any frame.
 	Salvage bool
+	// Batch, from [Batches], lets a small file share an ffmpeg with others.
+	Batch *Batch
 }
 
 func (o Options) check() error {

@@ -116,7 +116,7 @@ func (a *app) inputs(m *model.Model, args []string, p predicting) ([]recording.F
 	for i, path := range paths {
 		inputs[i] = m.Cropped(recording.File{Path: path, Boxes: boxesOf(path), Crop: p.Crop.Rectangle()})
 	}
-	return inputs, nil
+	return recording.Together(inputs), nil
 }
 
 func (a *app) predictFiles(ctx context.Context, m *model.Model, args []string, flags predicting, emit func(answer) error) error {

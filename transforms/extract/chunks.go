@@ -33,8 +33,8 @@ type plan struct {
 }
 
 // plan returns tasks as [recipe.begin] does. The missing clips point into results.
-func (r recipe) plan(ctx context.Context, cache string, f File, index *video.Index, missing []cutting, results []Features) ([]task, error) {
-	p := plan{File: f.recording(), Index: *index, ByChunk: map[int][]int{}}
+func (r recipe) plan(ctx context.Context, cache string, f recording.File, index *video.Index, missing []cutting, results []Features) ([]task, error) {
+	p := plan{File: f, Index: *index, ByChunk: map[int][]int{}}
 	chunks := p.File.Chunks(index)
 	for _, clip := range missing {
 		touched, fault := recording.Touched(chunks, clip.Range)

@@ -16,6 +16,7 @@ import (
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/encode"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/features/synth"
 	"example.com/kinema/internal/files/filestest"
 	"example.com/kinema/internal/store"
@@ -75,7 +76,7 @@ func with(f extract.File, ranges ...dataset.Range) extract.File {
 func TestMotionOfChunks(t *testing.T) {
 	across := dataset.Range{StartFrame: 90, EndFrame: 120}
 	file := recorded(t, dataset.Range{}, across, dataset.Range{Start: 1, End: 60}, dataset.Range{Start: 9})
-	whole, cache := all(file.recording().Motion(t.Context())), t.TempDir()
+	whole, cache := all((recording.File{Path: file.Path, ChunkSeconds: file.ChunkSeconds}).Motion(t.Context())), t.TempDir()
 	starts := countStarts(t)
 	expect := func(f extract.Features, from, to, wantStarts int) {
 		t.Helper()
@@ -127,7 +128,7 @@ func TestDescriptorsOfChunks(t *testing.T) {
 	}
 	file.Clips[0].Range = dataset.Range{}
 	got := runWith(encoded, o, file)
-	if !slices.Equal(load(got[0]).Data, must(file.recording().Vector(t.Context(), features, e.Vocabulary))) {
+	if !slices.Equal(load(got[0]).Data, must((recording.File{Path: file.Path, ChunkSeconds: file.ChunkSeconds}).Vector(t.Context(), features, e.Vocabulary))) {
 		t.Error("the whole file's vector is not that of a prediction")
 	}
 	if !reflect.DeepEqual(load(got[1]), load(runWith(encoded, o, short)[1])) {
@@ -137,7 +138,7 @@ func TestDescriptorsOfChunks(t *testing.T) {
 
 func TestRecordingsInABucket(t *testing.T) {
 	file := recorded(t, dataset.Range{Start: 5})
-	dir, want := filepath.Dir(file.Path), all(file.recording().Motion(t.Context()))[125:]
+	dir, want := filepath.Dir(file.Path), all((recording.File{Path: file.Path, ChunkSeconds: file.ChunkSeconds}).Motion(t.Context()))[125:]
 	// Its second half repeats the timestamps of its first, so it cannot be sought.
 	stream := must(exec.Command("ffmpeg", "-i", file.Path, "-c", "copy", "-f", "mpegts", "-").Output())
 	check(os.WriteFile(filepath.Join(dir, "joined.ts"), slices.Repeat(stream, 2), 0o666))

@@ -14,6 +14,7 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/recording"
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/transforms/stage"
@@ -131,15 +132,32 @@ func (fn *planFn) ProcessElement(ctx context.Context, shard int, next func(*File
 	if err != nil {
 		return stage.Fail(err)
 	}
+	all, err := parallel.Map(ctx, stage.All(next), func(f File) (*pending, error) { return r.look(ctx, fn.Job.Cache, f) })
+	if err != nil {
+		return stage.Fail(err)
+	}
 	finished := task{Shard: strconv.Itoa(shard)}
-	err = stage.Each(ctx, stage.All(next), stage.Spread(func(t task) {
+	var open []*pending
+	var recordings []recording.File
+	for _, p := range all {
+		if len(p.missing) > 0 {
+			open, recordings = append(open, p), append(recordings, p.file)
+		} else {
+			finished.Results = append(finished.Results, p.results...)
+			progress.Tick(ctx)
+		}
+	}
+	for i, f := range recording.Together(recordings) {
+		open[i].file = f
+	}
+	err = stage.Each(ctx, open, stage.Spread(func(t task) {
 		if t.Plan == "" {
 			finished.Results = append(finished.Results, t.Results...)
 		} else {
 			emit(t)
 		}
-	}), func(f File) ([]task, error) {
-		tasks, err := r.begin(ctx, fn.Job.Cache, f)
+	}), func(p *pending) ([]task, error) {
+		tasks, err := r.begin(ctx, fn.Job.Cache, p)
 		if len(tasks) == 1 {
 			progress.Tick(ctx)
 		}
@@ -149,47 +167,54 @@ func (fn *planFn) ProcessElement(ctx context.Context, shard int, next func(*File
 	return err
 }
 
-// begin returns a task with the clips that it could finish, and one for each chunk that the
-// rest touch. It returns an error only for what is no fault of the file, such as a full disk.
-func (r recipe) begin(ctx context.Context, cache string, f File) ([]task, error) {
+// pending is a file, with a result for each of its clips. Those that the cache lacks point into the results.
+type pending struct {
+	file    recording.File
+	content string
+	results []Features
+	missing []cutting
+}
+
+// look finds what the cache has of a file. Like [recipe.begin], it returns an error only for what is no fault of the file, such as a full disk.
+func (r recipe) look(ctx context.Context, cache string, f File) (*pending, error) {
 	content, fault, err := fingerprint(ctx, cache, f)
 	if err != nil {
 		return nil, err
 	}
 	name := store.KeyOf("recipe", r.name(f), f.Crop, f.ChunkSeconds, recording.Version)
-	results, clips := make([]Features, len(f.Clips)), make([]cutting, len(f.Clips))
+	p, clips := &pending{file: f.recording(), content: content, results: make([]Features, len(f.Clips))}, make([]cutting, len(f.Clips))
 	for i, clip := range f.Clips {
-		results[i] = Features{ID: clip.ID, Fault: fault}
-		clips[i] = cutting{Clip: clip, Key: store.KeyOf("features", name, content, clip.Range), result: &results[i]}
+		p.results[i] = Features{ID: clip.ID, Fault: fault}
+		clips[i] = cutting{Clip: clip, Key: store.KeyOf("features", name, content, clip.Range), result: &p.results[i]}
 	}
-	if fault != "" {
-		return []task{{Results: results}}, nil
+	if fault == "" {
+		p.missing, err = uncached(ctx, cache, clips)
 	}
-	missing, err := uncached(ctx, cache, clips)
-	if len(missing) == 0 {
-		return []task{{Results: results}}, err
-	}
+	return p, err
+}
 
+// begin returns a task with the clips that it could finish, and one for each chunk that the rest touch.
+func (r recipe) begin(ctx context.Context, cache string, p *pending) ([]task, error) {
 	// Only a long file has an index in the cache.
-	indexKey := store.KeyOf("index", content, f.ChunkSeconds, recording.Version)
+	indexKey := store.KeyOf("index", p.content, p.file.ChunkSeconds, recording.Version)
 	index, err := store.Load[*video.Index](ctx, cache, indexKey)
 	if errors.Is(err, store.ErrMissing) {
-		if err = r.cutAll(f.recording().Short(), missing); !errors.Is(err, video.ErrLong) {
-			return []task{{Results: results}}, err
+		if err = r.cutAll(p.file.Short(), p.missing); !errors.Is(err, video.ErrLong) {
+			return []task{{Results: p.results}}, err
 		}
-		if index, err = video.Scan(ctx, f.Path); err == nil {
+		if index, err = video.Scan(ctx, p.file.Path); err == nil {
 			err = store.Save(ctx, cache, indexKey, index)
 		}
 	}
 	if bad, ok := errors.AsType[*video.Error](err); ok {
-		for _, c := range missing {
+		for _, c := range p.missing {
 			c.result.Fault = bad.Err.Error()
 		}
-		return []task{{Results: results}}, nil
+		return []task{{Results: p.results}}, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return r.plan(ctx, cache, f, index, missing, results)
+	return r.plan(ctx, cache, p.file, index, p.missing, p.results)
 }
 
 // fingerprint returns the name of a file's content, or the file's fault.

@@ -21,36 +21,16 @@ const (
 	stillFlow = 0.4
 )
 
-// A cell's histograms of motion lie side by side, at these offsets.
+// The histograms of a block or a cell lie side by side, in this order. HOF's ninth bin lies apart.
 const (
-	mbhXBins   = 0
-	mbhYBins   = mbhXBins + simd.Octants
-	hofBins    = mbhYBins + simd.Octants
-	stillBin   = hofBins + simd.Octants
-	motionBins = stillBin + 1
+	hogPlace = iota
+	hofPlace
+	mbhXPlace
+	mbhYPlace
+	blockBins = 4 * simd.Octants
 )
 
 var cellSum = []float32{1, 1, 1, 1}[:cellBlocks]
-
-// cellSummer adds the histograms of blocks up to those of cells.
-type cellSummer struct {
-	blocks plane.Floats // one strip of them
-	strips plane.Floats // the last few strips, summed across a cell's width
-}
-
-// sum fills cells, which have so many bins each. bin makes the histograms of one row of blocks.
-func (s *cellSummer) sum(cells []float32, g geometry, bins int, bin func(blocks []float32, strip int)) {
-	width := g.cols * bins
-	s.blocks.Resize(bins, g.w/blockSide)
-	s.strips.Resize(width, cellBlocks)
-	for strip := range g.h / blockSide {
-		bin(s.blocks.Pix, strip)
-		simd.Filter(s.strips.Row(strip%cellBlocks), s.blocks.Pix, bins, cellSum)
-		if row := strip - cellBlocks + 1; row >= 0 {
-			simd.Filter(cells[row*width:][:width], s.strips.Pix, width, cellSum)
-		}
-	}
-}
 
 // bin makes a histogram of directions, every stride values, for each block in one strip of the field.
 func (f *field) bin(blocks []float32, stride, strip, side int, gain float32) {
@@ -58,31 +38,53 @@ func (f *field) bin(blocks []float32, stride, strip, side int, gain float32) {
 	simd.Directions(blocks, stride, f[0].Pix[from:], f[1].Pix[from:], f[0].W, side, gain)
 }
 
-// motionBinner makes histograms of motion. It is working memory that all levels share.
-type motionBinner struct {
+// binner makes histograms. It is working memory that all levels share.
+type binner struct {
 	slopes [2]field     // of the flow's x and y
 	moving field        // one strip of flow
 	still  plane.Floats // 1 where that strip has been left out of moving
-	summer cellSummer
+	// blocks and stillBlocks are one strip's. The strips are the last few, summed across a cell's width.
+	blocks, stillBlocks, strips, stillStrips plane.Floats
 }
 
-// fill sets cells from a level's flow, which times unit is in the level's pixels.
-func (b *motionBinner) fill(cells []float32, g geometry, flow field, unit float32) {
-	for c, component := range flow {
+// fill sets one slot of a level's cells from its gradients and flow. The flow is multiplied by pace.
+func (b *binner) fill(l *level, slot int, pace float32) {
+	for c, component := range l.own {
 		b.slopes[c].differentiate(component)
 	}
-	w := flow[0].W
-	b.moving.resize(w, flowBlock)
-	b.still.Resize(w, flowBlock)
-	b.summer.sum(cells, g, motionBins, func(blocks []float32, strip int) {
-		b.slopes[0].bin(blocks[mbhXBins:], motionBins, strip, flowBlock, unit*flowArea/flowShrink)
-		b.slopes[1].bin(blocks[mbhYBins:], motionBins, strip, flowBlock, unit*flowArea/flowShrink)
-		from := strip * flowBlock * w
-		simd.SplitShort(b.still.Pix, b.moving[0].Pix, b.moving[1].Pix, flow[0].Pix[from:], flow[1].Pix[from:], stillFlow/unit)
-		b.moving.bin(blocks[hofBins:], motionBins, 0, flowBlock, unit*flowArea)
-		upper, lower := b.still.Row(0), b.still.Row(1)
-		for x, at := 1, stillBin; x < w; x, at = x+flowBlock, at+motionBins {
-			blocks[at] = flowArea * (upper[x-1] + upper[x] + lower[x-1] + lower[x])
+	b.moving.resize(l.own[0].W, flowBlock)
+	b.still.Resize(l.own[0].W, flowBlock)
+	b.blocks.Resize(blockBins, l.w/blockSide)
+	b.stillBlocks.Resize(1, l.w/blockSide)
+	b.strips.Resize(l.cols*blockBins, cellBlocks)
+	b.stillStrips.Resize(l.cols, cellBlocks)
+	for strip := range l.h / blockSide {
+		b.strip(l, strip, pace/l.scale)
+		simd.Filter(b.strips.Row(strip%cellBlocks), b.blocks.Pix, blockBins, cellSum)
+		simd.Filter(b.stillStrips.Row(strip%cellBlocks), b.stillBlocks.Pix, 1, cellSum)
+		if row := strip - cellBlocks + 1; row >= 0 {
+			first := slot*l.slotCells + row*l.cols
+			simd.PackCells(l.cells[first*simd.PackedCell:][:l.cols*simd.PackedCell], b.strips.Pix, b.strips.W, binFloor)
+			simd.Filter(l.stills[first:][:l.cols], b.stillStrips.Pix, l.cols, cellSum)
 		}
-	})
+	}
+}
+
+// strip makes the histograms of one row of blocks. Flow times unit is in the level's pixels.
+func (b *binner) strip(l *level, strip int, unit float32) {
+	bin := func(place int, f *field, strip int, gain float32) {
+		f.bin(b.blocks.Pix[place*simd.Octants:], blockBins, strip, flowBlock, gain)
+	}
+	bin(mbhXPlace, &b.slopes[0], strip, unit*flowArea/flowShrink)
+	bin(mbhYPlace, &b.slopes[1], strip, unit*flowArea/flowShrink)
+	from := strip * len(b.still.Pix)
+	simd.SplitShort(b.still.Pix, b.moving[0].Pix, b.moving[1].Pix, l.own[0].Pix[from:], l.own[1].Pix[from:], stillFlow/unit)
+	bin(hofPlace, &b.moving, 0, unit*flowArea)
+	upper, lower, gradients := b.still.Row(0), b.still.Row(1), l.gradients.Row(strip)
+	for i := range b.stillBlocks.Pix {
+		x := i * flowBlock
+		b.stillBlocks.Pix[i] = flowArea*(upper[x]+upper[x+1]+lower[x]+lower[x+1]) + binFloor/(cellBlocks*cellBlocks)
+		hog := [simd.Octants]float32(gradients[i*simd.Octants:]) // a value, which is copied without a call
+		*(*[simd.Octants]float32)(b.blocks.Pix[i*blockBins+hogPlace*simd.Octants:]) = hog
+	}
 }

@@ -1,6 +1,7 @@
 package trajectory
 
 import (
+	"math/bits"
 	"slices"
 
 	"example.com/kinema/features/plane"
@@ -40,11 +41,13 @@ type describer struct {
 	steps  int     // that a whole track takes, at the latest frame rate
 	pace   float32 // the latest factor on the flow
 	flow   flowSource
-	levels []level // nil between clips
+	levels []level        // nil between clips
+	stack  *stack         // which holds them
+	slots  [mostSteps]int // where the cells of each of the last steps are
 	// landmarks and focusCorners are those of the frame that the next step starts from.
 	landmarks, focusCorners []corner
 
-	binner  motionBinner
+	binner  binner
 	camera  camera
 	focus   focus
 	matches []match
@@ -58,10 +61,8 @@ func (d *describer) add(f video.Frame, seen *pyramid) {
 	if first {
 		d.close()
 		d.size, d.step, d.flow = seen.size, 0, d.style.newFlow()
-		d.levels = spareLevels.Get().(*[mostLevels]level)[:len(seen.pictures)]
-		for i := range d.levels {
-			d.levels[i].reset(seen.pictures[i].geometry)
-		}
+		d.stack = spareStacks.Get().(*stack)
+		d.levels = d.stack.reset(seen.pictures)
 	}
 	interval := f.Time - d.frame.Time
 	d.frame = f
@@ -71,7 +72,7 @@ func (d *describer) add(f video.Frame, seen *pyramid) {
 	}
 	for i := range d.levels {
 		l, p := &d.levels[i], &seen.pictures[i]
-		copy(l.gradients.Row(d.step%mostSteps), p.gradients)
+		copy(l.gradients.Pix, p.gradients.Pix)
 		l.seed(p.corners)
 	}
 	d.landmarks = append(d.landmarks[:0], seen.landmarks...)
@@ -98,13 +99,14 @@ func (d *describer) close() {
 			}
 		}
 	}
-	spareLevels.Put((*[mostLevels]level)(d.levels[:mostLevels]))
-	d.levels = nil
+	spareStacks.Put(d.stack)
+	d.stack, d.levels = nil, nil
 	d.flush()
 }
 
 // advance takes one step along the levels' flow.
 func (d *describer) advance(interval float64) {
+	slot := d.freeSlot()
 	d.steps, d.pace = d.style.steps(interval)
 	camera := identity
 	if d.compensate {
@@ -115,18 +117,28 @@ func (d *describer) advance(interval float64) {
 		}
 		camera = d.camera.motion(d.matches, d.size)
 	}
-	slot := d.step % mostSteps
+	turn := d.step % mostSteps
+	d.slots[turn] = slot
 	d.step++
 	for i := range d.levels {
 		l := &d.levels[i]
 		l.compensate(&camera)
-		d.binner.fill(l.motion.Row(slot), l.geometry, l.own, d.pace/l.scale)
+		d.binner.fill(l, slot, d.pace)
 	}
-	d.focus.see(d.focusCorners, d.levels[d.focusLevel()].own.over(d.size), d.size, slot, d.pace)
+	d.focus.see(d.focusCorners, d.levels[d.focusLevel()].own.over(d.size), d.size, turn, d.pace)
 	for i := range d.levels {
 		d.follow(&d.levels[i], &camera)
 	}
 	d.flush()
+}
+
+// freeSlot returns the first slot that no track needs. Those under way are a step or more short of being whole.
+func (d *describer) freeSlot() int {
+	var used uint
+	for back := 1; back < d.steps && back <= d.step; back++ {
+		used |= 1 << d.slots[(d.step-back)%mostSteps]
+	}
+	return bits.TrailingZeros(^used)
 }
 
 // follow moves a level's tracks, and ends those that leave the frame or have taken their steps.

@@ -17,10 +17,9 @@ const (
 
 // histogram is one kind of descriptor.
 type histogram struct {
-	name string
-	bins int
-	// offset is within a cell of motion, or is ofGradients.
-	offset int
+	name  string
+	bins  int
+	place int // within a cell
 	// opposite is what a bin and its mirror image add up to, in eighths of a turn.
 	opposite int
 }
@@ -30,17 +29,14 @@ func (h histogram) size() int { return timeCells * patchCells * h.bins }
 // A mirror reverses a vector's x. It reverses the flow's x as well, so the slope of that has its y reversed instead.
 const reverseX, reverseY = simd.Octants / 2, 0
 
-// ofGradients marks the histogram that has cells to itself.
-const ofGradients = -1
-
-var hog = histogram{"hog", simd.Octants, ofGradients, reverseX}
+var hog = histogram{"hog", simd.Octants, hogPlace, reverseX}
 
 // histograms are in the order of a row.
 var histograms = [...]histogram{
 	hog,
-	{"hof", simd.Octants + 1, hofBins, reverseX},
-	{"mbhx", simd.Octants, mbhXBins, reverseY},
-	{"mbhy", simd.Octants, mbhYBins, reverseX},
+	{"hof", simd.Octants + 1, hofPlace, reverseX},
+	{"mbhx", simd.Octants, mbhXPlace, reverseY},
+	{"mbhy", simd.Octants, mbhYPlace, reverseX},
 }
 
 // mirror reorders the columns of patches as a mirror would.
@@ -62,26 +58,30 @@ func (h histogram) mirror(patches []int) {
 
 // tube is where a track's patches start in its level's cells.
 type tube struct {
-	level             *level
-	steps             int
-	gradients, motion [mostSteps]int
-	fetched           uint32 // keeps the compiler from dropping the reads of fetch
+	level   *level
+	starts  []int
+	fetched uint32 // keeps the compiler from dropping the reads of locate
 }
 
 // locate finds the patches of a track that has taken the latest step. The tube is valid until the next call.
+// It reads from each cell, since those have left the nearer caches, and reads that nothing waits for are served side by side.
 func (d *describer) locate(l *level, t *track) *tube {
-	d.tube.level, d.tube.steps = l, t.steps
+	starts, down, fetched := d.tube.starts[:0], cellBlocks*l.cols, uint32(0)
 	for i, step := range t.path[:t.steps] {
-		cell := l.patch(step.from, (d.step-t.steps+i)%mostSteps)
-		d.tube.gradients[i], d.tube.motion[i] = cell*simd.Octants, cell*motionBins
+		starts = append(starts, l.patch(step.from, d.slots[(d.step-t.steps+i)%mostSteps]))
 	}
+	for _, start := range starts {
+		for _, cell := range [patchCells]int{0, cellBlocks, down, down + cellBlocks} {
+			fetched ^= math.Float32bits(l.cells[(start+cell)*simd.PackedCell])
+		}
+	}
+	d.tube = tube{l, starts, fetched}
 	return &d.tube
 }
 
 // read writes every kind of histogram to dst, each in the order time, x, y, bin.
 func (t *tube) read(dst []float32) {
-	steps := t.steps
-	t.fetch()
+	steps := len(t.starts)
 	for _, h := range histograms {
 		size := patchCells * h.bins
 		for cell := range timeCells {
@@ -92,29 +92,13 @@ func (t *tube) read(dst []float32) {
 	}
 }
 
-// fetch reads a value from each cache line of the tube's cells. Those of earlier steps have left
-// the nearer caches, and reads that nothing waits for are served side by side.
-func (t *tube) fetch() {
-	const lineValues = 16
-	gradients, motion, bits := t.level.gradients.Pix, t.level.motion.Pix, uint32(0)
-	down := cellBlocks * t.level.cols
-	for i := range t.steps {
-		for _, cell := range [patchCells]int{0, cellBlocks, down, down + cellBlocks} {
-			bins := motion[t.motion[i]+cell*motionBins:][:motionBins]
-			bits ^= math.Float32bits(gradients[t.gradients[i]+cell*simd.Octants]) ^
-				math.Float32bits(bins[0]) ^ math.Float32bits(bins[lineValues]) ^ math.Float32bits(bins[stillBin])
-		}
-	}
-	t.fetched = bits
-}
-
 // patch sets dst to the mean of the normalised patches of the steps from first up to end.
 func (t *tube) patch(dst []float32, h histogram, first, end int) {
-	cells, starts, across := t.level.gradients.Pix, &t.gradients, cellBlocks*simd.Octants
-	if h.offset != ofGradients {
-		cells, starts, across = t.level.motion.Pix[h.offset:], &t.motion, cellBlocks*motionBins
+	var ninths []float32
+	if h.bins > simd.Octants {
+		ninths = t.level.stills
 	}
-	simd.RootShares(dst, cells, starts[first:end], across, across*t.level.cols, binFloor)
+	simd.RootShares(dst, t.level.cells, h.place, ninths, t.starts[first:end], cellBlocks, cellBlocks*t.level.cols)
 }
 
 // shape fills dst with the x and y of equal parts of the track, without the camera's motion, over its length.

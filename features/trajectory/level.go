@@ -16,25 +16,50 @@ type level struct {
 	flow, own field
 	columns   []float32 // where those of own lie in the frame
 	sizer     plane.Resampler
-	// gradients and motion hold the cells of each of the last few steps, a row for each.
-	gradients, motion plane.Floats
+	gradients plane.Floats // of the picture that the next step starts from
+	// cells, which are packed, and their ninth bins are kept for each of the last few steps, in slots of slotCells.
+	cells, stills []float32
+	slotCells     int
 
 	tracks []track
 	spare  []*[mostSteps]step // the paths of tracks that have ended
 	taken  []bool             // whether a track is in each square of the grid
 }
 
-// spareLevels keeps the levels of finished clips. Their cells take longer to allocate than a short clip takes to fill them.
-var spareLevels = sync.Pool{New: func() any { return new([mostLevels]level) }}
+// A stack is one tempo's levels. Their cells lie together slot by slot, so that memory is not touched for slots that are not used.
+type stack struct {
+	levels        [mostLevels]level
+	cells, stills []float32
+}
 
-// reset empties the level and gives it a shape, with room for the cells of the longest track.
+// spareStacks keeps those of finished clips, whose cells take longer to allocate than a short clip takes to fill them.
+var spareStacks = sync.Pool{New: func() any { return new(stack) }}
+
+// reset returns an empty level for each picture, with room for the cells of the longest track.
+func (s *stack) reset(pictures []picture) []level {
+	count := 0
+	for _, p := range pictures {
+		count += p.rows * p.cols
+	}
+	if len(s.stills) < mostSteps*count {
+		s.cells, s.stills = make([]float32, mostSteps*count*simd.PackedCell), make([]float32, mostSteps*count)
+	}
+	first := 0
+	for i, p := range pictures {
+		l := &s.levels[i]
+		l.reset(p.geometry)
+		l.cells, l.stills, l.slotCells = s.cells[first*simd.PackedCell:], s.stills[first:], count
+		first += p.rows * p.cols
+	}
+	return s.levels[:len(pictures)]
+}
+
 func (l *level) reset(g geometry) {
 	for _, t := range l.tracks {
 		l.spare = append(l.spare, t.path)
 	}
 	l.geometry, l.tracks = g, l.tracks[:0]
-	l.gradients.Resize(g.rows*g.cols*simd.Octants, mostSteps)
-	l.motion.Resize(g.rows*g.cols*motionBins, mostSteps)
+	l.gradients.Resize(g.w/blockSide*simd.Octants, g.h/blockSide)
 	l.columns = l.columns[:0]
 	for x := range g.w / flowShrink {
 		l.columns = append(l.columns, (float32(x)+0.5)*(flowShrink/g.zoom.x))
@@ -80,5 +105,5 @@ func (l *level) seed(corners []corner) {
 func (l *level) patch(p point, slot int) int {
 	col := min(max(int(p.x*l.zoom.x/blockSide+0.5)-cellBlocks, 0), l.cols-1-cellBlocks)
 	row := min(max(int(p.y*l.zoom.y/blockSide+0.5)-cellBlocks, 0), l.rows-1-cellBlocks)
-	return (slot*l.rows+row)*l.cols + col
+	return slot*l.slotCells + row*l.cols + col
 }

@@ -25,7 +25,7 @@ type geometry struct {
 type picture struct {
 	geometry
 	grey      plane.Floats
-	gradients []float32 // the HOG of each cell
+	gradients plane.Floats // the HOG of each block
 	corners   []corner
 	sizer     plane.Resampler
 }
@@ -39,7 +39,6 @@ type pyramid struct {
 
 	slope  field
 	finder cornerFinder
-	summer cellSummer
 }
 
 // see takes a frame, which is not empty.
@@ -59,9 +58,9 @@ func (p *pyramid) see(image plane.Bytes) {
 			c.sizer.Bytes(&c.grey, c.w, c.h, image, image.Bounds())
 		}
 		p.slope.differentiate(c.grey)
-		p.summer.sum(c.gradients, c.geometry, simd.Octants, func(blocks []float32, strip int) {
-			p.slope.bin(blocks, simd.Octants, strip, blockSide, 1)
-		})
+		for strip := range c.gradients.H {
+			p.slope.bin(c.gradients.Row(strip), simd.Octants, strip, blockSide, 1)
+		}
 		p.finder.measure(p.slope)
 		c.corners = p.finder.strong(c.corners[:0], c.geometry, 1)
 		if i == 0 {
@@ -83,7 +82,7 @@ func newPictures(w, h int) (pictures []picture) {
 		g := geometry{w: side(w), h: side(h), scale: float32(scale)}
 		g.zoom = point{float32(g.w) / float32(w), float32(g.h) / float32(h)}
 		g.cols, g.rows = g.w/blockSide-cellBlocks+1, g.h/blockSide-cellBlocks+1
-		pictures = append(pictures, picture{geometry: g, grey: plane.New[float32](g.w, g.h), gradients: make([]float32, g.rows*g.cols*simd.Octants)})
+		pictures = append(pictures, picture{geometry: g, grey: plane.New[float32](g.w, g.h), gradients: plane.New[float32](g.w/blockSide*simd.Octants, g.h/blockSide)})
 	}
 	return pictures
 }

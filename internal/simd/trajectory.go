@@ -1,6 +1,9 @@
 package simd
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Octants is the number of directions in a histogram of [Directions].
 const Octants = 8
@@ -90,39 +93,76 @@ func unprojectGo(u, v, x []float32, y float32, h []float32) {
 	}
 }
 
-// RootShares averages normalised patches. A patch is four histograms of src, at
-// start, start+down, start+across and start+across+down, for each of starts. Each
-// bin has floor added, which is positive, is divided by the patch's total, and has
-// its square root taken. dst holds four histograms of 8 bins, or four of 9.
-func RootShares(dst, src []float32, starts []int, across, down int, floor float32) {
-	if (len(dst) != 4*Octants && len(dst) != 4*(Octants+1)) || len(starts) == 0 || across < 0 || down < 0 {
+// A packed cell is four histograms in one cache line, in [PackedCell] words that are kept in float32s. Histogram k is
+// in the upper halves of the words from k·[Octants] on, and histogram k+2 in the lower halves. A half holds a bin times
+// packedScale, whose exponent then fits in 5 bits and leaves 11 for the rest: it is right to one part in 4,096.
+const (
+	PackedCell  = 2 * Octants
+	packedScale = 0x1p-120
+	packedLimit = 1 << 24
+	packedShift = 12 // the bits of a float32 that are lost
+)
+
+// PackCells adds up four rows of cells, which start stride apart in src, and packs the sums into dst. A cell of src is
+// four histograms. Each sum has floor added, which is at least 1/64, and is held to 2²⁴.
+func PackCells(dst, src []float32, stride int, floor float32) {
+	needRuns(len(dst))
+	need(span(4, 2*len(dst), stride), src)
+	packCells[active](dst, src, stride, floor)
+}
+
+var packCells = forms(packCellsGo)
+
+func packCellsGo(dst, src []float32, stride int, floor float32) {
+	half := func(i int) uint32 {
+		sum := (src[i] + src[i+stride]) + (src[i+2*stride] + src[i+3*stride]) + floor
+		if !(sum < packedLimit) {
+			sum = packedLimit
+		}
+		return (math.Float32bits(sum*packedScale) + 1<<(packedShift-1)) >> packedShift
+	}
+	for i := range dst {
+		at := i + i/PackedCell*PackedCell
+		dst[i] = math.Float32frombits(half(at)<<16 | half(at+PackedCell))
+	}
+}
+
+// RootShares averages normalised patches. A patch is one histogram in each of four packed cells: those numbered start,
+// start+down, start+across and start+across+down, for each of starts. Each bin is divided by the patch's total, and has its
+// square root taken. dst holds four histograms of 8 bins, or four of 9 if ninths has a bin for each cell and is not nil.
+func RootShares(dst, cells []float32, histogram int, ninths []float32, starts []int, across, down int) {
+	bins, count := Octants, len(cells)/PackedCell
+	if ninths != nil {
+		bins, count = Octants+1, min(count, len(ninths))
+	}
+	if len(dst) != 4*bins || len(starts) == 0 || uint(histogram) > 3 || across < 0 || down < 0 ||
+		slices.Min(starts) < 0 || slices.Max(starts) >= count-across-down {
 		panic("simd: bad patch")
 	}
-	for _, start := range starts {
-		need(across+down+len(dst)/4, src[start:])
-	}
-	rootShares[active](dst, src, starts, across, down, floor)
+	rootShares[active](dst, cells[histogram%2*Octants:], histogram/2*16, ninths, starts, across, down)
 }
 
 var rootShares = forms(rootSharesGo)
 
-func rootSharesGo(dst, src []float32, starts []int, across, down int, floor float32) {
+func rootSharesGo(dst, words []float32, shift int, ninths []float32, starts []int, across, down int) {
 	bins := len(dst) / 4
 	clear(dst)
 	for _, start := range starts {
-		cells := [4]int{start, start + down, start + across, start + across + down}
+		var patch [4 * (Octants + 1)]float32
 		var total float32
-		for _, cell := range cells {
-			for _, v := range src[cell:][:bins] {
-				total += v + floor
+		for c, cell := range [4]int{start, start + down, start + across, start + across + down} {
+			for k, word := range words[cell*PackedCell:][:Octants] {
+				patch[c*bins+k] = math.Float32frombits(math.Float32bits(word) << shift >> 16 << packedShift)
+				total += patch[c*bins+k]
+			}
+			if bins > Octants {
+				patch[c*bins+Octants] = ninths[cell] * packedScale
+				total += patch[c*bins+Octants]
 			}
 		}
 		share := 1 / (total * float32(len(starts)*len(starts)))
-		for c, cell := range cells {
-			sums := dst[c*bins:][:bins]
-			for k, v := range src[cell:][:len(sums)] {
-				sums[k] += float32(math.Sqrt(float64((v + floor) * share)))
-			}
+		for i, v := range patch[:len(dst)] {
+			dst[i] += float32(math.Sqrt(float64(v * share)))
 		}
 	}
 }

@@ -14,11 +14,15 @@ func splitShortAVX2(short []float32, longX []float32, longY []float32, x []float
 func unprojectAVX2(u []float32, v []float32, x []float32, y float32, h []float32)
 
 //go:noescape
-func rootSharesAVX2(dst []float32, src []float32, starts []int, across int, down int, floor float32)
+func packCellsAVX2(dst []float32, src []float32, stride int, floor float32)
+
+//go:noescape
+func rootSharesAVX2(dst []float32, words []float32, shift int, ninths []float32, starts []int, across int, down int)
 
 func init() {
 	directions[avx2] = directionsAVX2
 	splitShort[avx2] = splitShortAVX2
 	unproject[avx2] = unprojectAVX2
+	packCells[avx2] = packCellsAVX2
 	rootShares[avx2] = rootSharesAVX2
 }

@@ -14,11 +14,15 @@ func splitShortAVX512(short []float32, longX []float32, longY []float32, x []flo
 func unprojectAVX512(u []float32, v []float32, x []float32, y float32, h []float32)
 
 //go:noescape
-func rootSharesAVX512(dst []float32, src []float32, starts []int, across int, down int, floor float32)
+func packCellsAVX512(dst []float32, src []float32, stride int, floor float32)
+
+//go:noescape
+func rootSharesAVX512(dst []float32, words []float32, shift int, ninths []float32, starts []int, across int, down int)
 
 func init() {
 	directions[avx512] = directionsAVX512
 	splitShort[avx512] = splitShortAVX512
 	unproject[avx512] = unprojectAVX512
+	packCells[avx512] = packCellsAVX512
 	rootShares[avx512] = rootSharesAVX512
 }

@@ -556,45 +556,129 @@ l3:
 	VZEROUPPER
 	RET
 
-// func rootSharesAVX512(dst []float32, src []float32, starts []int, across int, down int, floor float32)
+// func packCellsAVX512(dst []float32, src []float32, stride int, floor float32)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·packCellsAVX512(SB), NOSPLIT, $0-60
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	VBROADCASTSS floor+56(FP), Z0
+	MOVQ         stride+48(FP), DX
+	MOVQ         CX, BX
+	LEAQ         (BX)(DX*4), BX
+	MOVQ         stride+48(FP), DX
+	MOVQ         BX, SI
+	LEAQ         (SI)(DX*4), SI
+	MOVQ         stride+48(FP), DX
+	MOVQ         SI, DI
+	LEAQ         (DI)(DX*4), DI
+	MOVL         $0x4b800000, DX
+	VMOVQ        DX, X1
+	VBROADCASTSS X1, Z1
+	MOVL         $0x03800000, DX
+	VMOVQ        DX, X2
+	VBROADCASTSS X2, Z2
+	MOVL         $0x00000800, DX
+	VMOVQ        DX, X3
+	VBROADCASTSS X3, Z3
+	XORQ         DX, DX
+	MOVQ         dst_len+8(FP), R8
+	JMP          l2
+
+l1:
+	VMOVUPS (CX)(DX*8), Z4
+	VMOVUPS (BX)(DX*8), Z5
+	VMOVUPS (SI)(DX*8), Z6
+	VMOVUPS (DI)(DX*8), Z7
+	VADDPS  Z5, Z4, Z4
+	VADDPS  Z7, Z6, Z5
+	VADDPS  Z5, Z4, Z4
+	VADDPS  Z0, Z4, Z4
+	VMINPS  Z1, Z4, Z4
+	VMULPS  Z2, Z4, Z4
+	VPADDD  Z3, Z4, Z4
+	VPSRLD  $0x0c, Z4, Z4
+	VPSLLD  $0x10, Z4, Z4
+	VMOVUPS 64(CX)(DX*8), Z5
+	VMOVUPS 64(BX)(DX*8), Z6
+	VMOVUPS 64(SI)(DX*8), Z7
+	VMOVUPS 64(DI)(DX*8), Z8
+	VADDPS  Z6, Z5, Z5
+	VADDPS  Z8, Z7, Z6
+	VADDPS  Z6, Z5, Z5
+	VADDPS  Z0, Z5, Z5
+	VMINPS  Z1, Z5, Z5
+	VMULPS  Z2, Z5, Z5
+	VPADDD  Z3, Z5, Z5
+	VPSRLD  $0x0c, Z5, Z5
+	VORPS   Z5, Z4, Z4
+	VMOVUPS Z4, (AX)(DX*4)
+	ADDQ    $0x00000010, DX
+
+l2:
+	LEAQ 16(DX), R9
+	CMPQ R9, R8
+	JLE  l1
+	VZEROUPPER
+	RET
+
+// func rootSharesAVX512(dst []float32, words []float32, shift int, ninths []float32, starts []int, across int, down int)
 // Requires: AVX, AVX2
-TEXT ·rootSharesAVX512(SB), NOSPLIT, $0-92
+TEXT ·rootSharesAVX512(SB), NOSPLIT, $0-120
 	MOVQ         dst_len+8(FP), AX
 	CMPQ         AX, $0x20
 	JNE          l1
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         starts_base+48(FP), CX
-	MOVQ         starts_len+56(FP), DX
-	VBROADCASTSS floor+88(FP), Y0
-	MOVQ         src_base+24(FP), BX
-	MOVQ         src_base+24(FP), SI
-	MOVQ         src_base+24(FP), DI
-	MOVQ         src_base+24(FP), R8
-	MOVQ         down+80(FP), R9
-	LEAQ         (SI)(R9*4), SI
-	MOVQ         down+80(FP), R9
-	LEAQ         (R8)(R9*4), R8
-	MOVQ         across+72(FP), R9
-	LEAQ         (DI)(R9*4), DI
-	MOVQ         across+72(FP), R9
-	LEAQ         (R8)(R9*4), R8
+	MOVQ         starts_base+80(FP), AX
+	MOVQ         starts_len+88(FP), CX
+	MOVQ         words_base+24(FP), DX
+	MOVQ         across+104(FP), BX
+	MOVQ         down+112(FP), SI
+	MOVQ         shift+48(FP), DI
+	VMOVQ        DI, X0
+	VBROADCASTSS X0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
-	MOVQ         $0x00000001, R9
-	VMOVQ        R9, X5
+	MOVQ         $0x00000001, DI
+	VMOVQ        DI, X5
 	VBROADCASTSS X5, Y5
 	VCVTDQ2PS    Y5, Y5
-	MOVQ         DX, R9
+	MOVL         $0x03800000, DI
+	VMOVQ        DI, X6
+	VBROADCASTSS X6, Y6
+	MOVQ         CX, DI
 
 l3:
-	MOVQ         (CX), R10
-	ADDQ         $0x08, CX
-	VADDPS       (BX)(R10*4), Y0, Y6
-	VADDPS       (SI)(R10*4), Y0, Y7
-	VADDPS       (DI)(R10*4), Y0, Y8
-	VADDPS       (R8)(R10*4), Y0, Y9
+	MOVQ         (AX), R8
+	ADDQ         $0x08, AX
+	VXORPS       Y6, Y6, Y6
+	MOVQ         R8, R9
+	IMUL3Q       $0x10, R9, R9
+	VMOVUPS      (DX)(R9*4), Y6
+	VPSLLVD      Y0, Y6, Y6
+	VPSRLD       $0x10, Y6, Y6
+	VPSLLD       $0x0c, Y6, Y6
+	MOVQ         R8, R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x10, R9, R9
+	VMOVUPS      (DX)(R9*4), Y7
+	VPSLLVD      Y0, Y7, Y7
+	VPSRLD       $0x10, Y7, Y7
+	VPSLLD       $0x0c, Y7, Y7
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x10, R9, R9
+	VMOVUPS      (DX)(R9*4), Y8
+	VPSLLVD      Y0, Y8, Y8
+	VPSRLD       $0x10, Y8, Y8
+	VPSLLD       $0x0c, Y8, Y8
+	ADDQ         SI, R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x10, R8, R8
+	VMOVUPS      (DX)(R8*4), Y9
+	VPSLLVD      Y0, Y9, Y9
+	VPSRLD       $0x10, Y9, Y9
+	VPSLLD       $0x0c, Y9, Y9
 	VADDPS       Y7, Y6, Y10
 	VADDPS       Y9, Y8, Y11
 	VADDPS       Y11, Y10, Y10
@@ -616,9 +700,10 @@ l3:
 	VMULPS       Y10, Y9, Y6
 	VSQRTPS      Y6, Y6
 	VADDPS       Y6, Y4, Y4
-	DECQ         R9
+	DECQ         DI
 	JG           l3
-	VMOVQ        DX, X0
+	MOVQ         dst_base+0(FP), AX
+	VMOVQ        CX, X0
 	VBROADCASTSS X0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VDIVPS       Y0, Y5, Y0
@@ -633,74 +718,97 @@ l3:
 	JMP          l2
 
 l1:
-	MOVQ         dst_base+0(FP), AX
-	MOVQ         starts_base+48(FP), CX
-	MOVQ         starts_len+56(FP), DX
-	VBROADCASTSS floor+88(FP), Y0
-	MOVQ         src_base+24(FP), BX
-	MOVQ         src_base+24(FP), SI
-	MOVQ         src_base+24(FP), DI
-	MOVQ         src_base+24(FP), R8
-	MOVQ         down+80(FP), R9
-	LEAQ         (SI)(R9*4), SI
-	MOVQ         down+80(FP), R9
-	LEAQ         (R8)(R9*4), R8
-	MOVQ         across+72(FP), R9
-	LEAQ         (DI)(R9*4), DI
-	MOVQ         across+72(FP), R9
-	LEAQ         (R8)(R9*4), R8
+	MOVQ         starts_base+80(FP), AX
+	MOVQ         starts_len+88(FP), CX
+	MOVQ         words_base+24(FP), DX
+	MOVQ         across+104(FP), BX
+	MOVQ         down+112(FP), SI
+	MOVQ         shift+48(FP), DI
+	VMOVQ        DI, X0
+	VBROADCASTSS X0, Y0
 	VXORPS       Y1, Y1, Y1
 	VXORPS       Y2, Y2, Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
-	MOVQ         $0x00000001, R9
-	VMOVQ        R9, X6
+	MOVQ         $0x00000001, DI
+	VMOVQ        DI, X6
 	VBROADCASTSS X6, Y6
 	VCVTDQ2PS    Y6, Y6
-	MOVQ         DX, R9
+	MOVL         $0x03800000, DI
+	VMOVQ        DI, X7
+	VBROADCASTSS X7, Y7
+	MOVQ         CX, DI
 
 l4:
-	MOVQ         (CX), R10
-	ADDQ         $0x08, CX
-	VADDPS       (BX)(R10*4), Y0, Y7
-	VADDPS       (SI)(R10*4), Y0, Y8
-	VADDPS       (DI)(R10*4), Y0, Y9
-	VADDPS       (R8)(R10*4), Y0, Y10
-	VADDPS       Y8, Y7, Y11
-	VADDPS       Y10, Y9, Y12
-	VADDPS       Y12, Y11, Y11
-	VXORPS       Y12, Y12, Y12
-	VINSERTPS    $0x00, 32(BX)(R10*4), X12, X12
-	VINSERTPS    $0x10, 32(SI)(R10*4), X12, X12
-	VINSERTPS    $0x20, 32(DI)(R10*4), X12, X12
-	VINSERTPS    $0x30, 32(R8)(R10*4), X12, X12
-	VADDPS       X0, X12, X12
-	VADDPS       Y12, Y11, Y11
-	VEXTRACTF128 $0x01, Y11, X13
-	VADDPS       X11, X13, X13
-	VHADDPS      X13, X13, X13
-	VHADDPS      X13, X13, X13
-	VBROADCASTSS X13, Y11
-	VDIVPS       Y11, Y6, Y11
-	VMULPS       Y11, Y7, Y7
-	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y1, Y1
-	VMULPS       Y11, Y8, Y7
-	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y2, Y2
-	VMULPS       Y11, Y9, Y7
-	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y3, Y3
-	VMULPS       Y11, Y10, Y7
-	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y4, Y4
-	VMULPS       Y11, Y12, Y7
-	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y5, Y5
-	DECQ         R9
+	MOVQ         (AX), R8
+	ADDQ         $0x08, AX
+	VXORPS       Y8, Y8, Y8
+	MOVQ         R8, R9
+	IMUL3Q       $0x10, R9, R10
+	VMOVUPS      (DX)(R10*4), Y9
+	VPSLLVD      Y0, Y9, Y9
+	VPSRLD       $0x10, Y9, Y9
+	VPSLLD       $0x0c, Y9, Y9
+	MOVQ         ninths_base+56(FP), R10
+	VINSERTPS    $0x00, (R10)(R9*4), X8, X8
+	MOVQ         R8, R9
+	ADDQ         SI, R9
+	IMUL3Q       $0x10, R9, R10
+	VMOVUPS      (DX)(R10*4), Y10
+	VPSLLVD      Y0, Y10, Y10
+	VPSRLD       $0x10, Y10, Y10
+	VPSLLD       $0x0c, Y10, Y10
+	MOVQ         ninths_base+56(FP), R10
+	VINSERTPS    $0x10, (R10)(R9*4), X8, X8
+	MOVQ         R8, R9
+	ADDQ         BX, R9
+	IMUL3Q       $0x10, R9, R10
+	VMOVUPS      (DX)(R10*4), Y11
+	VPSLLVD      Y0, Y11, Y11
+	VPSRLD       $0x10, Y11, Y11
+	VPSLLD       $0x0c, Y11, Y11
+	MOVQ         ninths_base+56(FP), R10
+	VINSERTPS    $0x20, (R10)(R9*4), X8, X8
+	ADDQ         SI, R8
+	ADDQ         BX, R8
+	IMUL3Q       $0x10, R8, R9
+	VMOVUPS      (DX)(R9*4), Y12
+	VPSLLVD      Y0, Y12, Y12
+	VPSRLD       $0x10, Y12, Y12
+	VPSLLD       $0x0c, Y12, Y12
+	MOVQ         ninths_base+56(FP), R9
+	VINSERTPS    $0x30, (R9)(R8*4), X8, X8
+	VADDPS       Y10, Y9, Y13
+	VADDPS       Y12, Y11, Y14
+	VADDPS       Y14, Y13, Y13
+	VMULPS       Y7, Y8, Y8
+	VADDPS       Y8, Y13, Y13
+	VEXTRACTF128 $0x01, Y13, X14
+	VADDPS       X13, X14, X14
+	VHADDPS      X14, X14, X14
+	VHADDPS      X14, X14, X14
+	VBROADCASTSS X14, Y13
+	VDIVPS       Y13, Y6, Y13
+	VMULPS       Y13, Y9, Y9
+	VSQRTPS      Y9, Y9
+	VADDPS       Y9, Y1, Y1
+	VMULPS       Y13, Y10, Y9
+	VSQRTPS      Y9, Y9
+	VADDPS       Y9, Y2, Y2
+	VMULPS       Y13, Y11, Y9
+	VSQRTPS      Y9, Y9
+	VADDPS       Y9, Y3, Y3
+	VMULPS       Y13, Y12, Y9
+	VSQRTPS      Y9, Y9
+	VADDPS       Y9, Y4, Y4
+	VMULPS       Y13, Y8, Y8
+	VSQRTPS      Y8, Y8
+	VADDPS       Y8, Y5, Y5
+	DECQ         DI
 	JG           l4
-	VMOVQ        DX, X0
+	MOVQ         dst_base+0(FP), AX
+	VMOVQ        CX, X0
 	VBROADCASTSS X0, Y0
 	VCVTDQ2PS    Y0, Y0
 	VDIVPS       Y0, Y6, Y0

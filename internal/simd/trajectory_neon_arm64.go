@@ -14,11 +14,15 @@ func splitShortNEON(short []float32, longX []float32, longY []float32, x []float
 func unprojectNEON(u []float32, v []float32, x []float32, y float32, h []float32)
 
 //go:noescape
-func rootSharesNEON(dst []float32, src []float32, starts []int, across int, down int, floor float32)
+func packCellsNEON(dst []float32, src []float32, stride int, floor float32)
+
+//go:noescape
+func rootSharesNEON(dst []float32, words []float32, shift int, ninths []float32, starts []int, across int, down int)
 
 func init() {
 	directions[neon] = directionsNEON
 	splitShort[neon] = splitShortNEON
 	unproject[neon] = unprojectNEON
+	packCells[neon] = packCellsNEON
 	rootShares[neon] = rootSharesNEON
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-func init() { topic("trajectory", directions, splitShort, unproject, rootShares) }
+func init() { topic("trajectory", directions, splitShort, unproject, packCells, rootShares) }
 
 // octants is the bins of a histogram, which fill one 256-bit register, or two of NEON's.
 const octants = 8
@@ -138,8 +138,40 @@ func unproject(s *isa) {
 	s.end()
 }
 
+// The form of a packed cell, as in ../trajectory.go.
+const (
+	packedCell  = 2 * octants
+	packedScale = 0x1p-120
+	packedLimit = 1 << 24
+	packedShift = 12
+)
+
+func packCells(s *isa) {
+	s.begin("packCells", "func(dst, src []float32, stride int, floor float32)")
+	dst, rows, floor := s.base("dst"), []integer{s.base("src")}, s.scalar("floor")
+	for row := range 3 {
+		rows = append(rows, s.nextRow(rows[row], s.number("stride")))
+	}
+	limit, scale, rounding := s.literal(packedLimit), s.literal(packedScale), s.literalBits(1<<(packedShift-1))
+	index := s.counter()
+	s.steps(index, s.length("dst"), packedCell, func() {
+		for nth := range packedCell / s.lanes {
+			half := func(from int) vector {
+				var values []vector
+				for _, row := range rows {
+					values = append(values, s.unary(s.VMOVUPS, operand.Mem{Base: row, Index: index, Scale: 8, Disp: 4 * (from + nth*s.lanes)}))
+				}
+				scaled := s.mul(s.min(s.add(s.addInPairs(values), floor), limit), scale)
+				return s.binary(s.VPSRLD, s.binary(s.VPADDD, scaled, rounding), operand.U8(packedShift))
+			}
+			chunk{s: s, index: index, nth: nth}.store(dst, s.binary(s.VORPS, s.binary(s.VPSLLD, half(0), operand.U8(16)), half(packedCell)))
+		}
+	})
+	s.end()
+}
+
 func rootShares(s *isa) {
-	s.begin("rootShares", "func(dst, src []float32, starts []int, across, down int, floor float32)")
+	s.begin("rootShares", "func(dst, words []float32, shift int, ninths []float32, starts []int, across, down int)")
 	defer s.narrow()()
 	nine, done := s.label(), s.label()
 	s.CMPQ(s.length("dst"), operand.U8(4*octants))
@@ -162,33 +194,37 @@ func (s *isa) addInPairs(v []vector) vector {
 
 // meanPatch emits rootShares for 8 or 9 bins. The four ninth bins share a last register.
 func meanPatch(s *isa, bins int) {
-	dst, starts, count, floor := s.base("dst"), s.base("starts"), s.length("starts"), s.scalar("floor")
-	cells := []integer{s.base("src"), s.base("src"), s.base("src"), s.base("src")}
-	for _, c := range []int{1, 3} {
-		s.advance(cells[c], s.number("down"))
-	}
-	for _, c := range []int{2, 3} {
-		s.advance(cells[c], s.number("across"))
-	}
+	starts, count, words := s.base("starts"), s.length("starts"), s.base("words")
+	across, down, shift := s.number("across"), s.number("down"), s.spread(s.number("shift"))
+	const cells = 4
 	parts := octants / s.lanes
-	sums, one := s.zeros(len(cells)*parts+bins-octants), s.one()
+	sums, one, scale := s.zeros(cells*parts+bins-octants), s.one(), s.literal(packedScale)
 	s.repeat(count, func() {
 		start := s.GP64()
 		s.MOVQ(operand.Mem{Base: starts}, start)
 		s.ADDQ(operand.U8(8), starts)
 		var values []vector
-		for _, cell := range cells {
+		ninths := s.zero()
+		for c := range cells {
+			cell, at := s.copyOf(start), s.GP64()
+			if c%2 == 1 {
+				s.ADDQ(down, cell)
+			}
+			if c/2 == 1 {
+				s.ADDQ(across, cell)
+			}
+			s.IMUL3Q(operand.U8(packedCell), cell, at)
 			for part := range parts {
-				values = append(values, s.binary(s.VADDPS, floor, element(cell, start, part*s.lanes)))
+				half := s.binary(s.VPSRLD, s.binary(s.VPSLLVD, s.unary(s.VMOVUPS, element(words, at, part*s.lanes)), shift), operand.U8(16))
+				values = append(values, s.binary(s.VPSLLD, half, operand.U8(packedShift)))
+			}
+			if bins > octants {
+				s.VINSERTPS(operand.U8(c<<4), element(s.base("ninths"), cell, 0), ninths.AsX(), ninths.AsX())
 			}
 		}
 		total := s.addInPairs(values)
 		if bins > octants {
-			ninths := s.zero()
-			for c, cell := range cells {
-				s.VINSERTPS(operand.U8(c<<4), element(cell, start, octants), ninths.AsX(), ninths.AsX())
-			}
-			s.VADDPS(floor.AsX(), ninths.AsX(), ninths.AsX())
+			ninths = s.mul(ninths, scale)
 			values, total = append(values, ninths), s.add(total, ninths)
 		}
 		sum := s.quarter(total)
@@ -199,7 +235,7 @@ func meanPatch(s *isa, bins int) {
 			s.VADDPS(s.unary(s.VSQRTPS, s.mul(v, share)), sums[i], sums[i])
 		}
 	})
-	weight := s.div(one, s.float(count))
+	dst, weight := s.base("dst"), s.div(one, s.float(count))
 	for c := range cells {
 		for part := range parts {
 			s.VMOVUPS(s.mul(sums[c*parts+part], weight), operand.Mem{Base: dst, Disp: 4 * (c*bins + part*s.lanes)})

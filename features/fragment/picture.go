@@ -52,25 +52,32 @@ type Cutter struct {
 
 // Cut returns a [Frame.Window] of a frame at w × h pixels, in colour if the frame has it. Beyond the frame its edge repeats.
 func (c *Cutter) Cut(f video.Frame, window plane.Rect, w, h int) *image.YCbCr {
+	picture := newPicture(w, h)
+	cut := func(dst, source plane.Bytes) {
+		c.resampler.Bytes(&c.cut, dst.W, dst.H, source, window.Scale(float32(source.W), float32(source.H)))
+		narrow(dst.Pix, c.cut.Pix, 1)
+	}
+	cuts := planes(picture)
+	cut(cuts[0], f.Image)
+	if f.Colour == nil {
+		const neutral = 128
+		for i := range picture.Cb {
+			picture.Cb[i], picture.Cr[i] = neutral, neutral
+		}
+		return picture
+	}
 	// Like video, the picture keeps the colour of every other pixel.
 	c.blue.Resize((f.Image.W+1)/2, (f.Image.H+1)/2)
 	c.red.Resize(c.blue.W, c.blue.H)
 	for y := range c.blue.H {
 		blue, red := c.blue.Row(y), c.red.Row(y)
 		for x := range blue {
-			var pixel color.RGBA
-			if f.Colour != nil {
-				pixel = f.Colour.RGBAAt(2*x, 2*y)
-			}
+			pixel := f.Colour.RGBAAt(2*x, 2*y)
 			_, blue[x], red[x] = color.RGBToYCbCr(pixel.R, pixel.G, pixel.B)
 		}
 	}
-	picture := newPicture(w, h)
-	for i, source := range [...]plane.Bytes{f.Image, c.blue, c.red} {
-		p := planes(picture)[i]
-		c.resampler.Bytes(&c.cut, p.W, p.H, source, window.Scale(float32(source.W), float32(source.H)))
-		narrow(p.Pix, c.cut.Pix, 1)
-	}
+	cut(cuts[1], c.blue)
+	cut(cuts[2], c.red)
 	return picture
 }
 

@@ -179,13 +179,3 @@ func TestPublicClips(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkShortClip(b *testing.B) {
-	dir := b.TempDir()
-	render(b, dir, "-f lavfi -i testsrc2=size=180x144:duration=2.4 -c:v mpeg4 a.avi")
-	for b.Loop() {
-		for _, err := range Frames(b.Context(), filepath.Join(dir, "a.avi"), Options{}) {
-			must(b, err)
-		}
-	}
-}

@@ -180,7 +180,7 @@ func (b *bench) computeBlocks(d kernel.Distance, x matrix.Dense, whole ...*matri
 	return timed(func() {
 		p, s := beam.NewPipelineWithRoot()
 		stored := stage.Collect[kernels.Stored](s, cache, kernels.Compute(s, stage.Options{Cache: cache}, beam.CreateList(s, m.Blocks())))
-		check(runner.Prism.Run(b.ctx, p))
+		check(runner.Options{}.Run(b.ctx, p))
 		must(stored(b.ctx))
 		for _, sums := range whole {
 			*sums = must(m.Whole(b.ctx, cache))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"example.com/kinema/features/video"
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/learn/metrics"
 	"example.com/kinema/model"
@@ -75,7 +76,17 @@ func (r *Run) examples(ctx context.Context, found []example, of int) *examples {
 }
 
 // each completes every item, on all cores. [Render] notices a cancellation.
-func each[T any](ctx context.Context, items []T, complete func(*T)) {
+func each[T any, P interface {
+	*T
+	item() *Item
+}](ctx context.Context, items []T, complete func(P)) {
+	paths := make([]string, len(items))
+	for i := range items {
+		paths[i] = P(&items[i]).item().Path
+	}
+	for i, batch := range video.Batches(paths) {
+		P(&items[i]).item().batch = batch
+	}
 	_ = parallel.For(ctx, len(items), func(i int) error {
 		complete(&items[i])
 		return nil

@@ -90,7 +90,7 @@ func (r *Run) thumbnails(ctx context.Context, item Item) film {
 	return r.film(ctx, func(ctx context.Context) (pictures []image.Image, _ error) {
 		const apart = 0.1 // seconds between the frames that are kept to choose from
 		var frames []video.Frame
-		for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: thumbnailSide, Start: startOf(ctx, item), Colour: true, Crop: r.Model.Settings.Crop.Rectangle()}) {
+		for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: thumbnailSide, Start: startOf(ctx, item), Colour: true, Batch: item.batch, Crop: r.Model.Settings.Crop.Rectangle()}) {
 			if err != nil {
 				return nil, err
 			}

@@ -159,7 +159,7 @@ func (r *Run) windows(ctx context.Context, item Item, frames []model.Explanation
 	if len(frames) == 0 {
 		return nil, nil
 	}
-	for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: gallerySide, Start: frames[0].Time, Crop: r.Model.Settings.Crop.Rectangle()}) {
+	for f, err := range video.Frames(ctx, item.Path, video.Options{MaxSide: gallerySide, Start: frames[0].Time, Batch: item.batch, Crop: r.Model.Settings.Crop.Rectangle()}) {
 		if err != nil {
 			return nil, err
 		}

@@ -15,6 +15,7 @@ import (
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/efros"
+	"example.com/kinema/features/video"
 	"example.com/kinema/learn/metrics"
 	"example.com/kinema/model"
 )
@@ -53,7 +54,11 @@ type Run struct {
 type Item struct {
 	dataset.Row
 	Key string
+
+	batch *video.Batch
 }
+
+func (i *Item) item() *Item { return i }
 
 // Skipped is a row that could not be used.
 type Skipped struct{ Path, Range, Label, Cause string }

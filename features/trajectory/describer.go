@@ -43,7 +43,7 @@ type describer struct {
 	flow   flowSource
 	levels []level        // nil between clips
 	stack  *stack         // which holds them
-	slots  [mostSteps]int // where the cells of each of the last steps are
+	slots  [mostSteps]int // of the last steps, the latest first
 	// landmarks and focusCorners are those of the frame that the next step starts from.
 	landmarks, focusCorners []corner
 
@@ -52,6 +52,7 @@ type describer struct {
 	focus   focus
 	matches []match
 	tube    tube
+	path    [mostSteps]step
 	rows    matrix.Dense
 }
 
@@ -117,26 +118,29 @@ func (d *describer) advance(interval float64) {
 		}
 		camera = d.camera.motion(d.matches, d.size)
 	}
-	turn := d.step % mostSteps
-	d.slots[turn] = slot
+	copy(d.slots[1:], d.slots[:])
+	d.slots[0] = slot
 	d.step++
 	for i := range d.levels {
 		l := &d.levels[i]
 		l.compensate(&camera)
 		d.binner.fill(l, slot, d.pace)
 	}
-	d.focus.see(d.focusCorners, d.levels[d.focusLevel()].own.over(d.size), d.size, turn, d.pace)
+	d.focus.see(d.focusCorners, d.levels[d.focusLevel()].own.over(d.size), d.size, (d.step-1)%mostSteps, d.pace)
 	for i := range d.levels {
 		d.follow(&d.levels[i], &camera)
 	}
 	d.flush()
 }
 
+// slot returns where a step's cells and trails are kept, 1 being the latest step.
+func (d *describer) slot(back int) int { return d.slots[back-1] }
+
 // freeSlot returns the first slot that no track needs. Those under way are a step or more short of being whole.
 func (d *describer) freeSlot() int {
 	var used uint
 	for back := 1; back < d.steps && back <= d.step; back++ {
-		used |= 1 << d.slots[(d.step-back)%mostSteps]
+		used |= 1 << d.slot(back)
 	}
 	return bits.TrailingZeros(^used)
 }
@@ -144,19 +148,18 @@ func (d *describer) freeSlot() int {
 // follow moves a level's tracks, and ends those that leave the frame or have taken their steps.
 func (d *describer) follow(l *level, camera *homography) {
 	alive, flow := 0, l.flow.over(d.size)
+	steps := slices.Grow(l.trails[d.slot(1)][:0], len(l.tracks))[:len(l.tracks)]
+	l.trails[d.slot(1)] = steps
 	for i := range l.tracks {
 		t := &l.tracks[i]
-		t.take(flow.at(t.head), camera.shift(t.head))
+		t.take(flow.at(t.head), camera.shift(t.head), steps, i)
 		inside := t.head.x > 0 && t.head.x < d.size.x && t.head.y > 0 && t.head.y < d.size.y
 		if inside && t.steps < d.steps {
 			l.tracks[alive] = *t
 			alive++
-			continue
-		}
-		if inside {
+		} else if inside {
 			d.style.describe(d, l, t, true)
 		}
-		l.spare = append(l.spare, t.path)
 	}
 	l.tracks = l.tracks[:alive]
 }

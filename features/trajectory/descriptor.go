@@ -63,12 +63,12 @@ type tube struct {
 	fetched uint32 // keeps the compiler from dropping the reads of locate
 }
 
-// locate finds the patches of a track that has taken the latest step. The tube is valid until the next call.
+// locate finds the patches of a path that ends with the latest step. The tube is valid until the next call.
 // It reads from each cell, since those have left the nearer caches, and reads that nothing waits for are served side by side.
-func (d *describer) locate(l *level, t *track) *tube {
+func (d *describer) locate(l *level, p path) *tube {
 	starts, down, fetched := d.tube.starts[:0], cellBlocks*l.cols, uint32(0)
-	for i, step := range t.path[:t.steps] {
-		starts = append(starts, l.patch(step.from, d.slots[(d.step-t.steps+i)%mostSteps]))
+	for i, step := range p.steps {
+		starts = append(starts, l.patch(step.from, d.slot(len(p.steps)-i)))
 	}
 	for _, start := range starts {
 		for _, cell := range [patchCells]int{0, cellBlocks, down, down + cellBlocks} {
@@ -102,19 +102,23 @@ func (t *tube) patch(dst []float32, h histogram, first, end int) {
 }
 
 // shape fills dst with the x and y of equal parts of the track, without the camera's motion, over its length.
-func (t *track) shape(dst []float32, length float32) {
+func (p path) shape(dst []float32) {
 	clear(dst)
-	if length == 0 {
+	if p.ownLength == 0 {
 		return
 	}
-	// On a clock with parts × steps ticks, a part lasts t.steps ticks and a step lasts parts.
-	parts := len(dst) / 2
-	for tick := 0; tick < parts*t.steps; {
-		part, step := tick/t.steps, tick/parts
-		end := min((part+1)*t.steps, (step+1)*parts)
-		move := t.path[step].move.times(float32(end-tick) / float32(parts) / length)
+	// On a clock with parts × steps ticks, a part lasts steps ticks and a step lasts parts.
+	parts, steps := len(dst)/2, len(p.steps)
+	for tick, part, step := 0, 0, 0; part < parts; {
+		end := min((part+1)*steps, (step+1)*parts)
+		move := p.steps[step].move.times(float32(end-tick) / float32(parts) / p.ownLength)
 		dst[2*part] += move.x
 		dst[2*part+1] += move.y
-		tick = end
+		if tick = end; end == (part+1)*steps {
+			part++
+		}
+		if end == (step+1)*parts {
+			step++
+		}
 	}
 }

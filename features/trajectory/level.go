@@ -22,8 +22,8 @@ type level struct {
 	slotCells     int
 
 	tracks []track
-	spare  []*[mostSteps]step // the paths of tracks that have ended
-	taken  []bool             // whether a track is in each square of the grid
+	trails [mostSteps]trail // by slot
+	taken  []bool           // whether a track is in each square of the grid
 }
 
 // A stack is one tempo's levels. Their cells lie together slot by slot, so that memory is not touched for slots that are not used.
@@ -55,9 +55,6 @@ func (s *stack) reset(pictures []picture) []level {
 }
 
 func (l *level) reset(g geometry) {
-	for _, t := range l.tracks {
-		l.spare = append(l.spare, t.path)
-	}
 	l.geometry, l.tracks = g, l.tracks[:0]
 	l.gradients.Resize(g.w/blockSide*simd.Octants, g.h/blockSide)
 	l.columns = l.columns[:0]
@@ -88,16 +85,9 @@ func (l *level) seed(corners []corner) {
 		}
 	}
 	for _, c := range corners {
-		if l.taken[c.square] {
-			continue
+		if !l.taken[c.square] {
+			l.tracks = append(l.tracks, track{head: c.place})
 		}
-		t := track{head: c.place}
-		if last := len(l.spare) - 1; last >= 0 {
-			t.path, l.spare = l.spare[last], l.spare[:last]
-		} else {
-			t.path = new([mostSteps]step)
-		}
-		l.tracks = append(l.tracks, t)
 	}
 }
 

@@ -48,10 +48,10 @@ func (published) newFlow() flowSource { return new(expansionFlow) }
 func (published) steps(float64) (int, float32) { return mostSteps, 1 }
 
 func (p published) describe(d *describer, l *level, t *track, whole bool) {
-	if !whole || (p.compensate && t.ownLongest <= cameraStep*cameraStep) || t.astray(1) {
+	if !whole || (p.compensate && t.ownLongest <= cameraStep*cameraStep) || d.astray(l, t, 1) {
 		return
 	}
-	s := t.summarise()
+	s := d.pathOf(l, t)
 	if max(s.spread.x, s.spread.y) < stillSpread {
 		return
 	}
@@ -66,6 +66,6 @@ func (p published) describe(d *describer, l *level, t *track, whole bool) {
 	if p.frames > 0 {
 		row[relativeTColumn] = min((float32(d.frame.Index)-mostSteps/2.0)/float32(p.frames), 1)
 	}
-	t.shape(row[leadingColumns:][:2*mostSteps], s.ownLength)
-	d.locate(l, t).read(row[leadingColumns+2*mostSteps:])
+	s.shape(row[leadingColumns:][:2*mostSteps])
+	d.locate(l, s).read(row[leadingColumns+2*mostSteps:])
 }

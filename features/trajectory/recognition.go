@@ -70,7 +70,7 @@ func recognitionLayout() encode.Layout {
 }
 
 func (r *recognition) describe(d *describer, l *level, t *track, _ bool) {
-	if t.steps < min(d.steps/shortestShare, d.step) || t.astray(l.scale) {
+	if t.steps < min(d.steps/shortestShare, d.step) || d.astray(l, t, l.scale) {
 		return
 	}
 	moving := root(t.ownLongest)*d.pace > leastStep*l.scale
@@ -83,15 +83,16 @@ func (r *recognition) describe(d *describer, l *level, t *track, _ bool) {
 	if r.sided {
 		copies = 1
 	}
-	rows, tube, s := d.newRows(copies), d.locate(l, t), t.summarise()
+	rows, p := d.newRows(copies), d.pathOf(l, t)
+	tube := d.locate(l, p)
 	row, used := rows[:d.rows.Cols], shapeColumn
-	place := s.mean.over(d.size)
+	place := p.mean.over(d.size)
 	relative := d.focus.relative(place, d.step-t.steps, d.step)
 	row[xColumn], row[yColumn], row[focusXColumn], row[focusYColumn] = place.x, place.y, relative.x, relative.y
 	if moving {
 		row[movingColumn], used = 1, len(row)
 		tube.read(row[histogramsColumn:])
-		t.shape(row[shapeColumn:histogramsColumn], s.ownLength)
+		p.shape(row[shapeColumn:histogramsColumn])
 	} else {
 		clear(rows[movingColumn:])
 	}

@@ -13,26 +13,30 @@ const (
 	calmStep = min(jumpLength, 2*wildSpread/mostSteps)
 )
 
-// track is a point followed through the frames, in the frame's pixels. Most are
-// never described, and their paths, which lie apart, are then never fetched from memory.
+// track is a point followed through the frames, in the frame's pixels. Its steps are in its level's trails.
 type track struct {
 	head  point // where it is now
 	steps int
+	last  int32 // where its latest step is in that step's trail
 	// longest and ownLongest are the squares of its longest step, with and without the camera's motion.
 	longest, ownLongest float32
-	path                *[mostSteps]step
 }
 
 type step struct {
-	from point
-	move point // without the camera's motion
+	from     point
+	move     point // without the camera's motion
+	previous int32 // where the track's step before is in its trail
 }
 
-// take moves the track on by the flow, of which the camera accounts for shift.
-func (t *track) take(move, shift point) {
+// A trail is one step of every track, in their order. Most tracks are never
+// described, so a step is written where that is cheapest, and a path is put together on demand.
+type trail []step
+
+// take moves the track on by the flow, of which the camera accounts for shift, and notes the step at a place in a trail.
+func (t *track) take(move, shift point, in trail, at int) {
 	own := move.minus(shift)
-	t.path[t.steps] = step{t.head, own}
-	t.head, t.steps = t.head.plus(move), t.steps+1
+	in[at] = step{t.head, own, t.last}
+	t.head, t.steps, t.last = t.head.plus(move), t.steps+1, int32(at)
 	t.longest, t.ownLongest = larger(t.longest, move.squared()), larger(t.ownLongest, own.squared())
 }
 
@@ -41,35 +45,39 @@ func larger(a, b float32) float32 {
 	return math.Float32frombits(max(math.Float32bits(a), math.Float32bits(b)))
 }
 
-// summary describes a whole track, in the frame's pixels.
-type summary struct {
+// path is a whole track, in the frame's pixels.
+type path struct {
+	steps             []step
 	mean, spread      point   // of its places
 	length, ownLength float32 // of its steps, with and without the camera's motion
 }
 
-func (t *track) summarise() (s summary) {
-	next, sum := t.head, t.head
+// pathOf returns the path of a track that has taken the latest step. It is valid until the next call.
+func (d *describer) pathOf(l *level, t *track) path {
+	p := path{steps: d.path[:t.steps]}
+	next, sum, at := t.head, t.head, t.last
 	for i := t.steps - 1; i >= 0; i-- {
-		step := t.path[i]
-		s.length, s.ownLength = s.length+next.minus(step.from).length(), s.ownLength+step.move.length()
+		step := l.trails[d.slot(t.steps-i)][at]
+		p.steps[i], at = step, step.previous
+		p.length, p.ownLength = p.length+next.minus(step.from).length(), p.ownLength+step.move.length()
 		next, sum = step.from, sum.plus(step.from)
 	}
 	places := float32(t.steps + 1)
-	s.mean = sum.times(1 / places)
-	sum = t.head.minus(s.mean).squares()
-	for _, step := range t.path[:t.steps] {
-		sum = sum.plus(step.from.minus(s.mean).squares())
+	p.mean = sum.times(1 / places)
+	sum = t.head.minus(p.mean).squares()
+	for _, step := range p.steps {
+		sum = sum.plus(step.from.minus(p.mean).squares())
 	}
-	s.spread = sum.times(1 / places).roots()
-	return s
+	p.spread = sum.times(1 / places).roots()
+	return p
 }
 
-// astray reports whether the flow has lost the point, with the limits multiplied by scale.
-func (t *track) astray(scale float32) bool {
+// astray reports whether the flow has lost a track's point, with the limits multiplied by scale.
+func (d *describer) astray(l *level, t *track, scale float32) bool {
 	longest := root(t.longest)
 	if longest <= calmStep*scale {
 		return false
 	}
-	s := t.summarise()
-	return max(s.spread.x, s.spread.y) > wildSpread*scale || (longest > jumpLength*scale && longest > jumpShare*s.length)
+	p := d.pathOf(l, t)
+	return max(p.spread.x, p.spread.y) > wildSpread*scale || (longest > jumpLength*scale && longest > jumpShare*p.length)
 }

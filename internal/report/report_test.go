@@ -67,7 +67,7 @@ func madeUp(t testing.TB, labels []string, rows int) *Run {
 			predicted[i] = random.IntN(len(labels))
 		}
 		row[predicted[i]] += 0.5
-		item := Item{dataset.Row{Path: path, Name: fmt.Sprintf("%s/%d.png", labels[truth[i]], i), Label: labels[truth[i]]}, fmt.Sprint(i)}
+		item := Item{Row: dataset.Row{Path: path, Name: fmt.Sprintf("%s/%d.png", labels[truth[i]], i), Label: labels[truth[i]]}, Key: fmt.Sprint(i)}
 		r.Scored.Answers = append(r.Scored.Answers, Answer{Item: item, Truth: truth[i], Prediction: model.Prediction{Class: predicted[i], Scores: row}})
 		r.Training, r.Doubts = append(r.Training, item), append(r.Doubts, metrics.DoubtOf(row, truth[i]))
 		r.Skipped = append(r.Skipped, Skipped{item.Name, "", item.Label, "it is broken"})
@@ -250,7 +250,7 @@ func TestThumbnailsComeFromTheRowsRange(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, second := range []dataset.Range{{Start: 44, End: 45}, {StartFrame: 1100, EndFrame: 1125}} {
-		f := r.thumbnails(t.Context(), Item{dataset.Row{Path: path, Range: second}, second.String()})
+		f := r.thumbnails(t.Context(), Item{Row: dataset.Row{Path: path, Range: second}, Key: second.String()})
 		if len(f.Stills) != filmFrames {
 			t.Errorf("%v gave %d pictures: %s", second, len(f.Stills), f.Fault)
 		}

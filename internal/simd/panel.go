@@ -27,6 +27,9 @@ func (t Term) Weighted() Sum {
 // Expanded returns the sum of (p − p′)·(q − q′) + r·r′, for rows with the planes p, q and r.
 func Expanded() Sum { return Sum{3, &expandedPanel} }
 
+// Folded returns the sum of (p − q′)·(p′ − q) + r·r′, for rows with the planes p, q and r.
+func Folded() Sum { return Sum{3, &foldedPanel} }
+
 // Planes returns how many planes of values the sum reads in each row.
 func (s Sum) Planes() int { return s.planes }
 
@@ -55,6 +58,7 @@ var (
 
 	l1WeightedPanel, chi2WeightedPanel = forms(panelGo(L1.weightedGo)), forms(panelGo(Chi2.weightedGo))
 	l2WeightedPanel, expandedPanel     = forms(panelGo(L2.weightedGo)), forms(panelGo(expandedGo))
+	foldedPanel                        = forms(panelGo(foldedGo))
 )
 
 // fourSums compares a row with the first four of a panel. That is enough sums to hide the latency of addition.
@@ -121,6 +125,16 @@ func expandedGo(row, panel []float32, n int) (s0, s1, s2, s3 float32) {
 		q, r := row[PlaneSize+l], row[2*PlaneSize+l]
 		ps, qs, rs := fourAt(panel, l), fourAt(panel, PlaneSize+l), fourAt(panel, 2*PlaneSize+l)
 		term := func(j int) float32 { return r*rs[j] + (p-ps[j])*(q-qs[j]) }
+		s0, s1, s2, s3 = s0+term(0), s1+term(1), s2+term(2), s3+term(3)
+	}
+	return s0, s1, s2, s3
+}
+
+func foldedGo(row, panel []float32, n int) (s0, s1, s2, s3 float32) {
+	for l, p := range row[:n] {
+		q, r := row[PlaneSize+l], row[2*PlaneSize+l]
+		ps, qs, rs := fourAt(panel, l), fourAt(panel, PlaneSize+l), fourAt(panel, 2*PlaneSize+l)
+		term := func(j int) float32 { return r*rs[j] + (p-qs[j])*(ps[j]-q) }
 		s0, s1, s2, s3 = s0+term(0), s1+term(1), s2+term(2), s3+term(3)
 	}
 	return s0, s1, s2, s3

@@ -34,6 +34,9 @@ func l2WeightedPanelAVX2(dst []float32, stride int, a [][]float32, panel []float
 //go:noescape
 func expandedPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 
+//go:noescape
+func foldedPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+
 func init() {
 	transposeLanes[avx2] = transposeLanesAVX2
 	prefetch[avx2] = prefetchAVX2
@@ -45,4 +48,5 @@ func init() {
 	chi2WeightedPanel[avx2] = chi2WeightedPanelAVX2
 	l2WeightedPanel[avx2] = l2WeightedPanelAVX2
 	expandedPanel[avx2] = expandedPanelAVX2
+	foldedPanel[avx2] = foldedPanelAVX2
 }

@@ -3023,3 +3023,348 @@ l12:
 	JLE  l11
 	VZEROUPPER
 	RET
+
+// func foldedPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·foldedPanelAVX2(SB), NOSPLIT, $0-104
+	XORQ AX, AX
+	MOVQ a_len+40(FP), CX
+	JMP  l2
+
+l1:
+	XORQ DX, DX
+	MOVQ cols+88(FP), BX
+	JMP  l6
+
+l5:
+	IMUL3Q $0x18, AX, SI
+	MOVQ   a_base+32(FP), DI
+	ADDQ   DI, SI
+	MOVQ   (SI), DI
+	MOVQ   24(SI), R8
+	MOVQ   48(SI), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   panel_base+56(FP), R9
+	XORQ   R10, R10
+	LEAQ   (R9)(DX*4), R9
+	MOVQ   n+80(FP), R11
+
+l7:
+	VMOVUPS      (R9), Y6
+	VMOVUPS      65536(R9), Y7
+	VMOVUPS      131072(R9), Y8
+	VMOVUPS      32(R9), Y9
+	VMOVUPS      65568(R9), Y10
+	VMOVUPS      131104(R9), Y11
+	VBROADCASTSS 2048(DI)(R10*4), Y12
+	VFMADD231PS  Y12, Y8, Y0
+	VFMADD231PS  Y12, Y11, Y1
+	VBROADCASTSS (DI)(R10*4), Y12
+	VBROADCASTSS 1024(DI)(R10*4), Y13
+	VSUBPS       Y7, Y12, Y14
+	VSUBPS       Y13, Y6, Y15
+	VFMADD231PS  Y14, Y15, Y0
+	VSUBPS       Y10, Y12, Y12
+	VSUBPS       Y13, Y9, Y13
+	VFMADD231PS  Y12, Y13, Y1
+	VBROADCASTSS 2048(R8)(R10*4), Y12
+	VFMADD231PS  Y12, Y8, Y2
+	VFMADD231PS  Y12, Y11, Y3
+	VBROADCASTSS (R8)(R10*4), Y12
+	VBROADCASTSS 1024(R8)(R10*4), Y13
+	VSUBPS       Y7, Y12, Y14
+	VSUBPS       Y13, Y6, Y15
+	VFMADD231PS  Y14, Y15, Y2
+	VSUBPS       Y10, Y12, Y12
+	VSUBPS       Y13, Y9, Y13
+	VFMADD231PS  Y12, Y13, Y3
+	VBROADCASTSS 2048(SI)(R10*4), Y12
+	VFMADD231PS  Y12, Y8, Y4
+	VFMADD231PS  Y12, Y11, Y5
+	VBROADCASTSS (SI)(R10*4), Y8
+	VBROADCASTSS 1024(SI)(R10*4), Y11
+	VSUBPS       Y7, Y8, Y7
+	VSUBPS       Y11, Y6, Y6
+	VFMADD231PS  Y7, Y6, Y4
+	VSUBPS       Y10, Y8, Y6
+	VSUBPS       Y11, Y9, Y7
+	VFMADD231PS  Y6, Y7, Y5
+	ADDQ         $0x00000100, R9
+	INCQ         R10
+	DECQ         R11
+	JG           l7
+	MOVQ         stride+24(FP), SI
+	MOVQ         add+96(FP), DI
+	CMPQ         DI, $0x00
+	JE           l8
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         AX, R8
+	IMULQ        SI, R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI)(DX*4), Y6
+	VADDPS       Y6, Y0, Y0
+	VMOVUPS      32(DI)(DX*4), Y6
+	VADDPS       Y6, Y1, Y1
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Y6
+	VADDPS       Y6, Y2, Y2
+	VMOVUPS      32(DI)(DX*4), Y6
+	VADDPS       Y6, Y3, Y3
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Y6
+	VADDPS       Y6, Y4, Y4
+	VMOVUPS      32(DI)(DX*4), Y6
+	VADDPS       Y6, Y5, Y5
+
+l8:
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    AX, R8
+	IMULQ   SI, R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS Y0, (DI)(DX*4)
+	VMOVUPS Y1, 32(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Y2, (DI)(DX*4)
+	VMOVUPS Y3, 32(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Y4, (DI)(DX*4)
+	VMOVUPS Y5, 32(DI)(DX*4)
+	ADDQ    $0x00000010, DX
+
+l6:
+	LEAQ 16(DX), SI
+	CMPQ SI, BX
+	JLE  l5
+
+l3:
+	MOVQ   cols+88(FP), BX
+	CMPQ   BX, DX
+	JLE    l4
+	IMUL3Q $0x18, AX, BX
+	MOVQ   a_base+32(FP), SI
+	ADDQ   SI, BX
+	MOVQ   (BX), SI
+	MOVQ   24(BX), DI
+	MOVQ   48(BX), BX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   panel_base+56(FP), R8
+	XORQ   R9, R9
+	LEAQ   (R8)(DX*4), R8
+	MOVQ   n+80(FP), R10
+
+l9:
+	VMOVUPS      (R8), Y3
+	VMOVUPS      65536(R8), Y4
+	VMOVUPS      131072(R8), Y5
+	VBROADCASTSS 2048(SI)(R9*4), Y6
+	VFMADD231PS  Y6, Y5, Y0
+	VBROADCASTSS (SI)(R9*4), Y6
+	VBROADCASTSS 1024(SI)(R9*4), Y7
+	VSUBPS       Y4, Y6, Y6
+	VSUBPS       Y7, Y3, Y7
+	VFMADD231PS  Y6, Y7, Y0
+	VBROADCASTSS 2048(DI)(R9*4), Y6
+	VFMADD231PS  Y6, Y5, Y1
+	VBROADCASTSS (DI)(R9*4), Y6
+	VBROADCASTSS 1024(DI)(R9*4), Y7
+	VSUBPS       Y4, Y6, Y6
+	VSUBPS       Y7, Y3, Y7
+	VFMADD231PS  Y6, Y7, Y1
+	VBROADCASTSS 2048(BX)(R9*4), Y6
+	VFMADD231PS  Y6, Y5, Y2
+	VBROADCASTSS (BX)(R9*4), Y5
+	VBROADCASTSS 1024(BX)(R9*4), Y6
+	VSUBPS       Y4, Y5, Y4
+	VSUBPS       Y6, Y3, Y3
+	VFMADD231PS  Y4, Y3, Y2
+	ADDQ         $0x00000100, R8
+	INCQ         R9
+	DECQ         R10
+	JG           l9
+	MOVQ         stride+24(FP), BX
+	MOVQ         cols+88(FP), SI
+	SUBQ         DX, SI
+	MOVQ         $0x00000008, DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	VMOVQ        SI, X3
+	VBROADCASTSS X3, Y3
+	VPCMPGTD     count<>+0(SB), Y3, Y3
+	MOVQ         add+96(FP), SI
+	CMPQ         SI, $0x00
+	JE           l10
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         AX, DI
+	IMULQ        BX, DI
+	LEAQ         (SI)(DI*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y3, Y4
+	VADDPS       Y4, Y0, Y0
+	LEAQ         (SI)(BX*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y3, Y4
+	VADDPS       Y4, Y1, Y1
+	LEAQ         (SI)(BX*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y3, Y4
+	VADDPS       Y4, Y2, Y2
+
+l10:
+	MOVQ       dst_base+0(FP), SI
+	MOVQ       AX, DI
+	IMULQ      BX, DI
+	LEAQ       (SI)(DI*4), SI
+	VMASKMOVPS Y0, Y3, (SI)(DX*4)
+	LEAQ       (SI)(BX*4), SI
+	VMASKMOVPS Y1, Y3, (SI)(DX*4)
+	LEAQ       (SI)(BX*4), SI
+	VMASKMOVPS Y2, Y3, (SI)(DX*4)
+	ADDQ       $0x08, DX
+	JMP        l3
+
+l4:
+	ADDQ $0x00000003, AX
+
+l2:
+	LEAQ 3(AX), DX
+	CMPQ DX, CX
+	JLE  l1
+	MOVQ a_len+40(FP), CX
+	JMP  l12
+
+l11:
+	XORQ DX, DX
+	MOVQ cols+88(FP), BX
+	JMP  l16
+
+l15:
+	IMUL3Q $0x18, AX, SI
+	MOVQ   a_base+32(FP), DI
+	ADDQ   DI, SI
+	MOVQ   (SI), SI
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	MOVQ   panel_base+56(FP), DI
+	XORQ   R8, R8
+	LEAQ   (DI)(DX*4), DI
+	MOVQ   n+80(FP), R9
+
+l17:
+	VMOVUPS      (DI), Y2
+	VMOVUPS      65536(DI), Y3
+	VMOVUPS      131072(DI), Y4
+	VMOVUPS      32(DI), Y5
+	VMOVUPS      65568(DI), Y6
+	VMOVUPS      131104(DI), Y7
+	VBROADCASTSS 2048(SI)(R8*4), Y8
+	VFMADD231PS  Y8, Y4, Y0
+	VFMADD231PS  Y8, Y7, Y1
+	VBROADCASTSS (SI)(R8*4), Y4
+	VBROADCASTSS 1024(SI)(R8*4), Y7
+	VSUBPS       Y3, Y4, Y3
+	VSUBPS       Y7, Y2, Y2
+	VFMADD231PS  Y3, Y2, Y0
+	VSUBPS       Y6, Y4, Y2
+	VSUBPS       Y7, Y5, Y3
+	VFMADD231PS  Y2, Y3, Y1
+	ADDQ         $0x00000100, DI
+	INCQ         R8
+	DECQ         R9
+	JG           l17
+	MOVQ         stride+24(FP), SI
+	MOVQ         add+96(FP), DI
+	CMPQ         DI, $0x00
+	JE           l18
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         AX, R8
+	IMULQ        SI, R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI)(DX*4), Y2
+	VADDPS       Y2, Y0, Y0
+	VMOVUPS      32(DI)(DX*4), Y2
+	VADDPS       Y2, Y1, Y1
+
+l18:
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    AX, R8
+	IMULQ   SI, R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS Y0, (DI)(DX*4)
+	VMOVUPS Y1, 32(DI)(DX*4)
+	ADDQ    $0x00000010, DX
+
+l16:
+	LEAQ 16(DX), SI
+	CMPQ SI, BX
+	JLE  l15
+
+l13:
+	MOVQ   cols+88(FP), BX
+	CMPQ   BX, DX
+	JLE    l14
+	IMUL3Q $0x18, AX, BX
+	MOVQ   a_base+32(FP), SI
+	ADDQ   SI, BX
+	MOVQ   (BX), BX
+	VXORPS Y0, Y0, Y0
+	MOVQ   panel_base+56(FP), SI
+	XORQ   DI, DI
+	LEAQ   (SI)(DX*4), SI
+	MOVQ   n+80(FP), R8
+
+l19:
+	VMOVUPS      (SI), Y1
+	VMOVUPS      65536(SI), Y2
+	VMOVUPS      131072(SI), Y3
+	VBROADCASTSS 2048(BX)(DI*4), Y4
+	VFMADD231PS  Y4, Y3, Y0
+	VBROADCASTSS (BX)(DI*4), Y3
+	VBROADCASTSS 1024(BX)(DI*4), Y4
+	VSUBPS       Y2, Y3, Y2
+	VSUBPS       Y4, Y1, Y1
+	VFMADD231PS  Y2, Y1, Y0
+	ADDQ         $0x00000100, SI
+	INCQ         DI
+	DECQ         R8
+	JG           l19
+	MOVQ         stride+24(FP), BX
+	MOVQ         cols+88(FP), SI
+	SUBQ         DX, SI
+	MOVQ         $0x00000008, DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	VMOVQ        SI, X1
+	VBROADCASTSS X1, Y1
+	VPCMPGTD     count<>+0(SB), Y1, Y1
+	MOVQ         add+96(FP), SI
+	CMPQ         SI, $0x00
+	JE           l20
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         AX, DI
+	IMULQ        BX, DI
+	LEAQ         (SI)(DI*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y1, Y2
+	VADDPS       Y2, Y0, Y0
+
+l20:
+	MOVQ       dst_base+0(FP), SI
+	MOVQ       AX, DI
+	IMULQ      BX, DI
+	LEAQ       (SI)(DI*4), SI
+	VMASKMOVPS Y0, Y1, (SI)(DX*4)
+	ADDQ       $0x08, DX
+	JMP        l13
+
+l14:
+	ADDQ $0x00000001, AX
+
+l12:
+	LEAQ 1(AX), DX
+	CMPQ DX, CX
+	JLE  l11
+	VZEROUPPER
+	RET

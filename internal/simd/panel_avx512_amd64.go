@@ -34,6 +34,9 @@ func l2WeightedPanelAVX512(dst []float32, stride int, a [][]float32, panel []flo
 //go:noescape
 func expandedPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 
+//go:noescape
+func foldedPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+
 func init() {
 	transposeLanes[avx512] = transposeLanesAVX512
 	prefetch[avx512] = prefetchAVX512
@@ -45,4 +48,5 @@ func init() {
 	chi2WeightedPanel[avx512] = chi2WeightedPanelAVX512
 	l2WeightedPanel[avx512] = l2WeightedPanelAVX512
 	expandedPanel[avx512] = expandedPanelAVX512
+	foldedPanel[avx512] = foldedPanelAVX512
 }

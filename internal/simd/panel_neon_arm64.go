@@ -34,6 +34,9 @@ func l2WeightedPanelNEON(dst []float32, stride int, a [][]float32, panel []float
 //go:noescape
 func expandedPanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 
+//go:noescape
+func foldedPanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+
 func init() {
 	transposeLanes[neon] = transposeLanesNEON
 	prefetch[neon] = prefetchNEON
@@ -45,4 +48,5 @@ func init() {
 	chi2WeightedPanel[neon] = chi2WeightedPanelNEON
 	l2WeightedPanel[neon] = l2WeightedPanelNEON
 	expandedPanel[neon] = expandedPanelNEON
+	foldedPanel[neon] = foldedPanelNEON
 }

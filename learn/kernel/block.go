@@ -11,21 +11,22 @@ import (
 type shape struct{ height, width int }
 
 // shared is small enough that a small matrix has a tile for every core.
-var shared = shape{480, 256}
+var shared = shape{4 * bandRows, 256}
 
-// serial returns the shape for one goroutine.
-func serial(weighted bool) shape {
-	if weighted {
-		return shape{4080, 1024} // weights are prepared once for each tile
+// serial returns the shape for one goroutine, given the rows of one side.
+func serial(x [][]float32, weighted bool) shape {
+	const height = 34 * bandRows // the panels serve so many rows that making them costs little
+	if weighted || len(x) > 0 && len(x[0]) >= shortestFolded {
+		return shape{height, 1024} // a row is fetched, prepared and measured once for each tile
 	}
-	return shape{4080, 256} // the panels stay in a level-2 cache, and serve many rows
+	return shape{height, 256} // the panels all stay in a level-2 cache
 }
 
 // Block sets dst[i][j] to Σ_l za[i][l]·zb[j][l]·d(a[i][l], b[j][l]), on one goroutine. Either of za
 // and zb may be nil. A pair's sum does not depend on the other rows, and is symmetric bit for bit.
 func Block(dst matrix.Dense, d Distance, a, b, za, zb [][]float32) {
 	checkShape(dst, len(a), len(b))
-	for _, t := range allTiles(d, side{x: a, z: za}, side{x: b, z: zb}, serial(za != nil || zb != nil)) {
+	for _, t := range allTiles(d, side{x: a, z: za}, side{x: b, z: zb}, serial(a, za != nil || zb != nil)) {
 		t.compute(dst)
 	}
 }
@@ -33,7 +34,7 @@ func Block(dst matrix.Dense, d Distance, a, b, za, zb [][]float32) {
 // Triangle gives the result of Block(dst, d, x, x, z, z) in half the time, by mirroring the lower triangle.
 func Triangle(dst matrix.Dense, d Distance, x, z [][]float32) {
 	checkShape(dst, len(x), len(x))
-	for _, t := range lowerTiles(d, side{x: x, z: z}, serial(z != nil)) {
+	for _, t := range lowerTiles(d, side{x: x, z: z}, serial(x, z != nil)) {
 		t.compute(dst)
 	}
 }
@@ -61,7 +62,7 @@ func checkShape(dst matrix.Dense, rows, cols int) {
 type side struct {
 	first int
 	x, z  [][]float32
-	// magnitudes, unless nil, are added to as the rows are expanded.
+	// magnitudes, unless nil, are added to as the rows are summed by a shortcut.
 	magnitudes []magnitude
 }
 

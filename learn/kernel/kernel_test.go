@@ -115,12 +115,47 @@ func TestWeightedSquaresOfCloseRowsKeepTheirDigits(t *testing.T) {
 	}
 }
 
-func TestTallTilesMeetExactly(t *testing.T) {
-	rows := serial(false).height + 19
+func TestFoldedSumsKeepTheirDigits(t *testing.T) {
+	const rows, cols = 40, shortestFolded + 77
+	x := randomRows(1, rows, cols)
+	for i, row := range x {
+		for l := range row {
+			switch {
+			case i < 20:
+				row[l] += float32(i / 4 * i / 4) // from far apart to close, in groups
+			case i < 30:
+				row[l] *= float32(math.Pow(4, float64(i-25))) // of unlike lengths
+			case l%2 == i%2:
+				row[l] = 0 // at right angles
+			}
+		}
+	}
+	clear(x[39])
+	all, alone := matrix.New(rows, rows), matrix.New(1, 1)
+	for _, d := range []Distance{L2, Linear} {
+		Triangle(all, d, x, nil)
+		for at, got := range all.Data {
+			i, j := at/rows, at%rows
+			Block(alone, d, x[i:i+1], x[j:j+1], nil, nil)
+			if want := definition(d, x, x, nil, nil, i, j); got != alone.Data[0] || math.Abs(float64(got)-want) > 2e-5*want {
+				t.Fatalf("%s of rows %d and %d: got %v, and %v alone, want %v", d, i, j, got, alone.Data[0], want)
+			}
+		}
+	}
+}
+
+func TestTilesMeetExactly(t *testing.T) {
+	rows := serial(nil, false).height + 19
 	x, triangle := randomRows(1, rows, 3), matrix.New(rows, rows)
 	Triangle(triangle, Linear, x, nil)
 	if whole, err := Whole(t.Context(), Linear, x, nil); err != nil || !slices.Equal(whole.Data, triangle.Data) {
 		t.Errorf("Whole and Triangle differ (%v)", err)
+	}
+	rows = shared.width + 19
+	x, triangle = randomRows(1, rows, shortestFolded+7), matrix.New(rows, rows)
+	Triangle(triangle, L2, x, nil)
+	if whole, err := Whole(t.Context(), L2, x, nil); err != nil || !slices.Equal(whole.Data, triangle.Data) {
+		t.Errorf("Whole and Triangle differ on long rows (%v)", err)
 	}
 }
 

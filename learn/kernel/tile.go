@@ -34,17 +34,19 @@ func (t tile) row(dst matrix.Dense, i int) []float32 {
 }
 
 func (t tile) compute(dst matrix.Dense) {
-	switch length := len(t.a.x[0]); {
+	switch length, plain := len(t.a.x[0]), t.a.z == nil && t.b.z == nil; {
 	case length == 0:
 		for i := range t.a.x {
 			clear(t.row(dst, i))
 		}
-	case t.a.z == nil && t.b.z == nil:
-		t.sum(dst, method{t.term.Plain(), stretch, nil})
+	case plain && length >= shortestFolded && (t.term == simd.Product || t.term == simd.L2):
+		t.sumByShortcut(dst, folded(t.term))
+	case plain:
+		t.sum(dst, method{Sum: t.term.Plain(), stretch: stretch})
 	case t.term == simd.Product:
-		t.sum(dst, method{t.term.Plain(), stretch, scaled})
+		t.sum(dst, method{Sum: t.term.Plain(), stretch: stretch, prepare: scaled})
 	case t.term == simd.L2 && length >= shortestExpanded:
-		t.sumExpanded(dst)
+		t.sumByShortcut(dst, expanded)
 	default:
 		t.sum(dst, weighted(t.term))
 	}
@@ -59,12 +61,25 @@ type method struct {
 	stretch int
 	// prepare writes the planes of a stretch x with weights z. If it is nil, the one plane is x itself.
 	prepare func(planes, x, z []float32)
+	// measure, unless it is nil, gives what a stretch of n values adds to its row's magnitude.
+	measure func(planes []float32, n int) magnitude
+}
+
+// over returns the sum for a stretch of n values, and how many of them are in each plane.
+func (m method) over(n int) (sum simd.Sum, depth int) {
+	switch {
+	case m.stretch != foldedStretch:
+		return m.Sum, n
+	case n < foldedStretch:
+		return simd.Product.Plain(), n
+	}
+	return m.Sum, simd.PlaneSize
 }
 
 func scaled(planes, x, z []float32) { simd.Mul(planes[:len(x)], x, z) }
 
 func weighted(t simd.Term) method {
-	return method{t.Weighted(), simd.PlaneSize, func(planes, x, z []float32) {
+	return method{Sum: t.Weighted(), stretch: simd.PlaneSize, prepare: func(planes, x, z []float32) {
 		copy(planes, x)
 		copy(planes[simd.PlaneSize:], z)
 	}}
@@ -110,9 +125,6 @@ func (w *workspace) take(m method, rows side, from, n int) [][]float32 {
 			}
 			views[i] = planes.Row(i)
 			m.prepare(views[i], x, rows.weights(i, from, n))
-			if rows.magnitudes != nil {
-				rows.magnitudes[i].add(views[i], x)
-			}
 		}
 	}
 	return views
@@ -120,13 +132,16 @@ func (w *workspace) take(m method, rows side, from, n int) [][]float32 {
 
 // pack returns a stretch of some rows as panels, one in each row of the result.
 func (w *workspace) pack(m method, rows side, from, n int) matrix.Dense {
-	length := (m.Planes()-1)*simd.PlaneSize + n
+	sum, depth := m.over(n)
+	length := (sum.Planes()-1)*simd.PlaneSize + depth
 	panels := resize(&w.panels, (len(rows.x)+simd.PanelWidth-1)/simd.PanelWidth, length*simd.PanelWidth)
 	for p := range panels.Rows {
-		some := w.take(m, rows.cut(p*simd.PanelWidth, simd.PanelWidth), from, n)
-		for plane := 0; plane < length; plane += m.stretch {
-			simd.Transpose(panels.Row(p)[plane*simd.PanelWidth:], simd.PanelWidth, some, plane, n)
+		some := rows.cut(p*simd.PanelWidth, simd.PanelWidth)
+		planes := w.take(m, some, from, n)
+		for plane := range sum.Planes() {
+			simd.Transpose(panels.Row(p)[plane*simd.PlaneSize*simd.PanelWidth:], simd.PanelWidth, planes, plane*simd.PlaneSize, depth)
 		}
+		some.measure(m, planes, n)
 	}
 	return panels
 }
@@ -138,16 +153,19 @@ func (t tile) sum(dst matrix.Dense, m method) {
 	defer clear(w.views[:]) // so that the pool keeps no rows alive
 	for from, length := 0, len(t.a.x[0]); from < length; from += m.stretch {
 		n := min(m.stretch, length-from)
+		sum, depth := m.over(n)
 		panels := w.pack(m, t.b, from, n)
 		for top := 0; top < len(t.a.x); top += bandRows {
-			band := w.take(m, t.a.cut(top, bandRows), from, n)
+			some := t.a.cut(top, bandRows)
+			band := w.take(m, some, from, n)
 			for p := range panels.Rows {
 				left := p * simd.PanelWidth
 				t.cover(top, len(band), left, func(i, rows, cols int) {
 					sums := dst.Data[(t.a.first+top+i)*dst.Cols+t.b.first+left:]
-					m.Panel(sums, dst.Cols, band[i:i+rows], panels.Row(p), n, cols, from > 0)
+					sum.Panel(sums, dst.Cols, band[i:i+rows], panels.Row(p), depth, cols, from > 0)
 				})
 			}
+			some.measure(m, band, n) // now that it is in the cache
 		}
 	}
 }

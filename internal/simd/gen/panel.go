@@ -6,7 +6,9 @@ func init() {
 	l1, chi2, l2 := distance{"l1", l1Term}, distance{"chi2", chi2Term}, distance{"l2", l2Term}
 	topic("panel", transpose, prefetch,
 		distance{"product", productTerm}.plain(1), l1.plain(4), chi2.plain(4), l2.plain(2),
-		l1.weighted(5), chi2.weighted(5), l2.weighted(4), expanded)
+		l1.weighted(5), chi2.weighted(5), l2.weighted(4),
+		threePlanes("expandedPanel", func(s *isa, p, q vector, y []vector) (a, b vector) { return s.sub(p, y[0]), s.sub(q, y[1]) }),
+		threePlanes("foldedPanel", func(s *isa, p, q vector, y []vector) (a, b vector) { return s.sub(p, y[1]), s.sub(y[0], q) }))
 }
 
 // These are as in ../panel.go, whose tests fail if they differ.
@@ -55,19 +57,23 @@ func (d distance) weighted(spare int) func(*isa) {
 	}
 }
 
-func expanded(s *isa) {
-	panelLoop(s, "expandedPanel", 3, 4, func() rowStep {
-		return func(sums []vector, x func(int) vector, ys [][]vector) {
-			r := x(2)
-			for k, y := range ys {
-				s.fma(sums[k], r, y[2])
+// threePlanes returns a loop that sums the product of the third planes, and that of two differences among the others.
+func threePlanes(name string, differences func(s *isa, p, q vector, y []vector) (a, b vector)) func(*isa) {
+	return func(s *isa) {
+		panelLoop(s, name, 3, 4, func() rowStep {
+			return func(sums []vector, x func(int) vector, ys [][]vector) {
+				r := x(2)
+				for k, y := range ys {
+					s.fma(sums[k], r, y[2])
+				}
+				p, q := x(0), x(1)
+				for k, y := range ys {
+					a, b := differences(s, p, q, y)
+					s.fma(sums[k], a, b)
+				}
 			}
-			p, q := x(0), x(1)
-			for k, y := range ys {
-				s.fma(sums[k], s.sub(p, y[0]), s.sub(q, y[1]))
-			}
-		}
-	})
+		})
+	}
 }
 
 // panelLoop compares a few rows at a time with a panel, whose rows lie one to a lane, so that no sum crosses lanes.

@@ -73,3 +73,14 @@ func addRowsFrom(first int, dst []float64, rows [][]float32, weights [4]float64)
 		}
 	}
 }
+
+// Floor sets the negative values of x to zero.
+func Floor(x []float32) { floor[active](x) }
+
+var floor = forms(func(x []float32) {
+	for i, v := range x {
+		if v < 0 {
+			x[i] = 0
+		}
+	}
+})

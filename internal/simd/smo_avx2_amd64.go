@@ -13,8 +13,12 @@ func smoPartnerAVX2(gradient []float32, fall []float32, diagonal []float32, ki [
 //go:noescape
 func addFourRowsAVX2(dst []float64, rows [][]float32, weights [4]float64)
 
+//go:noescape
+func floorAVX2(x []float32)
+
 func init() {
 	smoStep[avx2] = smoStepAVX2
 	smoPartner[avx2] = smoPartnerAVX2
 	addFourRows[avx2] = addFourRowsAVX2
+	floor[avx2] = floorAVX2
 }

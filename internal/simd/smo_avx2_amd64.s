@@ -339,3 +339,37 @@ l2:
 	JLE  l1
 	VZEROUPPER
 	RET
+
+// func floorAVX2(x []float32)
+// Requires: AVX, AVX2
+TEXT ·floorAVX2(SB), NOSPLIT, $0-24
+	MOVQ   x_base+0(FP), AX
+	VXORPS Y0, Y0, Y0
+	MOVQ   x_len+8(FP), CX
+	XORQ   DX, DX
+	JMP    l2
+
+l1:
+	VMOVUPS   (AX)(DX*4), Y1
+	VCMPPS    $0x11, Y0, Y1, Y2
+	VBLENDVPS Y2, Y0, Y1, Y1
+	VMOVUPS   Y1, (AX)(DX*4)
+	ADDQ      $0x00000008, DX
+
+l2:
+	LEAQ         8(DX), BX
+	CMPQ         BX, CX
+	JLE          l1
+	SUBQ         DX, CX
+	JLE          l3
+	VMOVQ        CX, X1
+	VBROADCASTSS X1, Y1
+	VPCMPGTD     count<>+0(SB), Y1, Y1
+	VMASKMOVPS   (AX)(DX*4), Y1, Y2
+	VCMPPS       $0x11, Y0, Y2, Y3
+	VBLENDVPS    Y3, Y0, Y2, Y0
+	VMASKMOVPS   Y0, Y1, (AX)(DX*4)
+
+l3:
+	VZEROUPPER
+	RET

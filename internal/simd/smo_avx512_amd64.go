@@ -13,8 +13,12 @@ func smoPartnerAVX512(gradient []float32, fall []float32, diagonal []float32, ki
 //go:noescape
 func addFourRowsAVX512(dst []float64, rows [][]float32, weights [4]float64)
 
+//go:noescape
+func floorAVX512(x []float32)
+
 func init() {
 	smoStep[avx512] = smoStepAVX512
 	smoPartner[avx512] = smoPartnerAVX512
 	addFourRows[avx512] = addFourRowsAVX512
+	floor[avx512] = floorAVX512
 }

@@ -377,3 +377,37 @@ l2:
 	JLE  l1
 	VZEROUPPER
 	RET
+
+// func floorAVX512(x []float32)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2
+TEXT ·floorAVX512(SB), NOSPLIT, $0-24
+	MOVQ   x_base+0(FP), AX
+	VXORPS Z0, Z0, Z0
+	MOVQ   x_len+8(FP), CX
+	XORQ   DX, DX
+	JMP    l2
+
+l1:
+	VMOVUPS   (AX)(DX*4), Z1
+	VCMPPS    $0x11, Z0, Z1, K1
+	VBLENDMPS Z0, Z1, K1, Z2
+	VMOVUPS   Z2, (AX)(DX*4)
+	ADDQ      $0x00000010, DX
+
+l2:
+	LEAQ      16(DX), BX
+	CMPQ      BX, CX
+	JLE       l1
+	SUBQ      DX, CX
+	JLE       l3
+	MOVQ      $-1, BX
+	BZHIQ     CX, BX, BX
+	KMOVW     BX, K1
+	VMOVUPS.Z (AX)(DX*4), K1, Z1
+	VCMPPS    $0x11, Z0, Z1, K2
+	VBLENDMPS Z0, Z1, K2, Z3
+	VMOVUPS   Z3, K1, (AX)(DX*4)
+
+l3:
+	VZEROUPPER
+	RET

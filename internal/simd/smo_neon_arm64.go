@@ -13,8 +13,12 @@ func smoPartnerNEON(gradient []float32, fall []float32, diagonal []float32, ki [
 //go:noescape
 func addFourRowsNEON(dst []float64, rows [][]float32, weights [4]float64)
 
+//go:noescape
+func floorNEON(x []float32)
+
 func init() {
 	smoStep[neon] = smoStepNEON
 	smoPartner[neon] = smoPartnerNEON
 	addFourRows[neon] = addFourRowsNEON
+	floor[neon] = floorNEON
 }

@@ -477,3 +477,48 @@ l2:
 	CMP R2, R3
 	BLE l1
 	RET
+
+// func floorNEON(x []float32)
+TEXT ·floorNEON(SB), NOSPLIT, $0-24
+	MOVD  x_base+0(FP), R0
+	VMOVI $0, V0.B16
+	MOVD  x_len+8(FP), R1
+	EOR   R2, R2
+	B     l2
+
+l1:
+	LSL  $2, R2, R16
+	WORD $0x3cf06801 // FMOVQ (R0)(R16), F1
+	WORD $0x6ea1e402 // VFCMGT V1.S4, V0.S4, V2.S4
+	VBIT V2.B16, V0.B16, V1.B16
+	WORD $0x3cb06801 // FMOVQ F1, (R0)(R16)
+	ADD  $4, R2
+
+l2:
+	ADD   $4, R2, R3
+	CMP   R1, R3
+	BLE   l1
+	SUBS  R2, R1
+	BLE   l3
+	ADD   R2<<2, R0, R17
+	FMOVS (R17), F1
+	TBZ   $2, R1, 2(PC)
+	FMOVQ (R17), F1
+	TBZ   $1, R1, 5(PC)
+	FMOVD (R17), F1
+	TBZ   $0, R1, 3(PC)
+	ADD   $8, R17, R4
+	VLD1  (R4), V1.S[2]
+	WORD  $0x6ea1e402 // VFCMGT V1.S4, V0.S4, V2.S4
+	VBIF  V2.B16, V1.B16, V0.B16
+	FMOVS F0, (R17)
+	TBZ   $2, R1, 2(PC)
+	FMOVQ F0, (R17)
+	TBZ   $1, R1, 5(PC)
+	FMOVD F0, (R17)
+	TBZ   $0, R1, 3(PC)
+	ADD   $8, R17, R4
+	VST1  V0.S[2], (R4)
+
+l3:
+	RET

@@ -31,6 +31,7 @@ func TestSMOAgrees(t *testing.T) {
 			j, gap := SMOPartner(a.coarse(n+1), a.flags(n+1), a.coarse(n+1), a.coarse(n+1), a.IntN(n+1))
 			copy(a.floats(2), []float32{float32(j), gap})
 		},
+		"Floor": func(a *arena, n int) { Floor(a.floats(n)) },
 		"AddRows": func(a *arena, n int) {
 			dst, weights := make([]float64, n+1), make([]float64, a.IntN(10))
 			for r := range weights {

@@ -13,7 +13,7 @@ import (
 )
 
 // Version changes whenever the same problem would lead to other states.
-const Version = 1
+const Version = 2
 
 // Stalled is the status of a solver that stopped short of its tolerance, because rounding hid any further descent.
 const Stalled mmhcrf.Status = "stalled"

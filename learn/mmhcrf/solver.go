@@ -11,7 +11,7 @@ import (
 )
 
 // Version changes whenever the same problem would lead to other states.
-const Version = 3
+const Version = 4
 
 // Options configures the solver. The zero value works.
 type Options struct {

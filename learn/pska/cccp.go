@@ -59,15 +59,10 @@ func (s *subproblem) evaluate(u, slope []float32, n int) float64 {
 			simd.Axpy(values, -by, s.terms.Row(l))
 		}
 	}
-	for j, sum := range values {
-		values[j] = max(0, sum)
-	}
+	simd.Floor(values)
 	kernel.Exp(values, values, s.gamma)
+	total := float64(simd.Dot(u, slope)) + float64(simd.Dot(values, s.weights))
 	simd.Mul(values, values, s.weights)
-	total := float64(simd.Dot(u, slope))
-	for _, v := range values {
-		total += float64(v)
-	}
 	return total
 }
 
@@ -121,7 +116,7 @@ func (s *subproblem) descend(u, slope []float32) {
 		}
 		momentum := float32(step) / float32(step+3)
 		for l := range u {
-			ahead[l], u[l] = min(1, max(0, next[l]+momentum*(next[l]-u[l]))), next[l]
+			ahead[l], u[l] = unit(next[l]+momentum*(next[l]-u[l])), next[l]
 		}
 		if last-value <= enoughGain*(first-value) {
 			return
@@ -149,9 +144,20 @@ func crossingLength(u, gradient []float32) float32 {
 func project(dst, u, gradient []float32, length float32) float64 {
 	var linear, squared float64
 	for l, g := range gradient {
-		dst[l] = min(1, max(0, u[l]-length*g))
+		dst[l] = unit(u[l] - length*g)
 		move := float64(dst[l] - u[l])
 		linear, squared = linear+float64(g)*move, squared+move*move
 	}
 	return linear + squared/(2*float64(length))
+}
+
+// unit limits a value to 0 to 1. The built-in min and max take several times as long, for their care of NaN.
+func unit(v float32) float32 {
+	if v < 0 {
+		return 0
+	}
+	if v > 1 {
+		return 1
+	}
+	return v
 }

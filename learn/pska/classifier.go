@@ -29,7 +29,7 @@ import (
 )
 
 // Version changes whenever the same problem would give another state or classifier.
-const Version = 2
+const Version = 3
 
 // Classifier is a trained kernel classifier. A matrix that its kind of adaptation does not use is empty.
 type Classifier struct {

@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// screenEvery is how many rounds an active set lasts. Choosing one reads all the data for each sample, which costs more than the rest of a round.
+	// screenEvery is how many rounds an active set lasts, if there are more columns than may be
+	// active. Choosing one reads all the data for each sample, which then costs more than the rest of a round.
 	screenEvery = 4
 	// screenColumns is how many columns of the gradient are found by one matrix product, so that their terms stay in cache.
 	screenColumns = 12
@@ -96,19 +97,13 @@ func (s *State) Propose(p *Problem, i int) Proposal {
 	}
 	views := s.views(p, i)
 	var pulls matrix.Dense
-	if p.width() > s.Options.Active && s.Rounds%screenEvery == 0 {
+	if p.width() <= s.Options.Active || s.Rounds%screenEvery == 0 {
 		pulls = s.pulls(p, i, views)
 	}
 	for n, v := range views {
 		moved := s.Kernels[v.kernel].Drops.row(i)
 		active := moved.At
-		switch {
-		case p.width() <= s.Options.Active:
-			active = make([]int32, p.width())
-			for l := range active {
-				active[l] = int32(l)
-			}
-		case pulls.Rows > 0:
+		if pulls.Rows > 0 {
 			for _, l := range moved.At {
 				pulls.Row(n)[l] = math.MaxFloat32
 			}

@@ -1,6 +1,9 @@
 package pska
 
 import (
+	"slices"
+	"sync"
+
 	"example.com/kinema/internal/simd"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
@@ -118,26 +121,27 @@ func newCorrection(d kernel.Distance, x [][]float32, drops sparse) correction {
 
 // apply subtracts Σₗ u_jl·d(query_l, x_jl) from each sums[j], or under suppression changes those terms to d(query_l, z_jl·x_jl).
 func (c *correction) apply(sums, query []float32) {
-	var terms []float32
-	for j := range sums {
-		from, to := c.drops.span(j)
-		if from == to {
-			continue
-		}
-		if size := int(to - from); size > cap(terms) {
-			terms = make([]float32, size, 2*size)
-		}
-		terms = terms[:to-from]
-		gather(terms, query, c.drops.Entries.At[from:to])
-		values, by := c.values[from:to], c.drops.Entries.By[from:to]
-		if c.suppress {
-			sums[j] = max(0, sums[j]+suppressedChange(c.distance, terms, values, by))
-			continue
-		}
-		kernel.Terms(terms, c.distance, terms, values)
-		sums[j] = max(0, sums[j]-simd.Dot(terms, by))
+	room := spareTerms.Get().(*[]float32)
+	defer spareTerms.Put(room)
+	entries := c.drops.Entries
+	*room = slices.Grow((*room)[:0], len(entries.At))
+	terms := (*room)[:len(entries.At)]
+	if gather(terms, query, entries.At); !c.suppress {
+		kernel.Terms(terms, c.distance, terms, c.values)
 	}
+	for j := range sums {
+		switch from, to := c.drops.span(j); {
+		case from == to:
+		case c.suppress:
+			sums[j] += suppressedChange(c.distance, terms[from:to], c.values[from:to], entries.By[from:to])
+		default:
+			sums[j] -= simd.Dot(terms[from:to], entries.By[from:to])
+		}
+	}
+	simd.Floor(sums)
 }
+
+var spareTerms = sync.Pool{New: func() any { return new([]float32) }}
 
 // termsAgainst sets dst[j] to d(value, column[j]).
 func termsAgainst(dst []float32, d kernel.Distance, value float32, column []float32) {
@@ -173,13 +177,22 @@ func (p *Problem) correctedSums(dst matrix.Dense, drops *sparse, add func(column
 			add(p.column(int32(l)), moved, shares)
 		}
 	}
-	plain := matrix.New(1, dst.Cols)
-	for i := range dst.Rows {
-		p.Sums.Fill(plain, []int{i}, nil)
-		for j := i; j < dst.Cols; j++ {
-			upper, lower := &dst.Data[i*dst.Cols+j], &dst.Data[j*dst.Cols+i]
-			*upper = max(0, plain.Data[j]-(*upper+*lower))
-			*lower = *upper
+	// A strip of rows at a time meets the same columns, transposed, from the diagonal on.
+	const strip = 64
+	rows, plain, turned := dst.RowViews(), matrix.New(strip, dst.Cols), matrix.New(strip, dst.Cols)
+	for some := range slices.Chunk(spread(dst.Rows, dst.Rows), strip) {
+		first := some[0]
+		p.Sums.Fill(plain.Slice(0, len(some)), some, nil)
+		simd.Transpose(turned.Data, turned.Cols, rows[first:], first, len(some))
+		for k, i := range some {
+			row := rows[i][first:]
+			simd.Axpy(row, 1, turned.Row(k))
+			simd.Affine(row, -1, row, 0)
+			simd.Axpy(row, 1, plain.Row(k)[first:])
+			simd.Floor(row)
+		}
+		if end := first + len(some); end < dst.Rows {
+			simd.Transpose(dst.Data[end*dst.Cols+first:], dst.Cols, rows[first:end], end, dst.Cols-end)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/mmcloughlin/avo/operand"
 )
 
-func init() { topic("smo", smoStep, smoPartner, addFourRows) }
+func init() { topic("smo", smoStep, smoPartner, addFourRows, floor) }
 
 // leastCurvature repeats the constant of package simd.
 const leastCurvature = 1e-12
@@ -86,6 +86,16 @@ func addFourRows(s *isa) {
 			s.VFMADD231PD(weights[r], s.unary(s.VCVTPS2PD, operand.Mem{Base: row, Index: index, Scale: 4}), sum)
 		}
 		s.VMOVUPD(sum, at)
+	})
+	s.end()
+}
+
+func floor(s *isa) {
+	s.begin("floor", "func(x []float32)")
+	x, zero := s.base("x"), s.zero()
+	s.each(s.length("x"), 1, func(c chunk) {
+		v := c.load(x)
+		c.store(x, s.where(v, whereLess, zero)(zero, v))
 	})
 	s.end()
 }

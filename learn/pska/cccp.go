@@ -10,10 +10,11 @@ import (
 	"example.com/kinema/learn/matrix"
 )
 
-// The joint step takes only a part of each proposal, so solving Eq. 8 more exactly than this is wasted.
+// The joint step takes only a part of each proposal, so solving Eq. 8 more exactly than this is wasted:
+// with three or four times as many of each, Eq. 6 ends no lower.
 const (
-	maxLinearisations = 10
-	maxGradientSteps  = 20
+	maxLinearisations = 3
+	maxGradientSteps  = 5
 	// enoughGain is the share of the gain so far below which an iteration ends its loop.
 	enoughGain = 0.02
 	// maxShortenings bounds the search for a gradient step's length, which shrinks fourfold each time.
@@ -53,12 +54,9 @@ func (s *subproblem) release() { spareSubproblems.Put(s) }
 // evaluate returns Σₗ slopeₗ·uₗ plus the first n terms of the sum over j.
 func (s *subproblem) evaluate(u, slope []float32, n int) float64 {
 	values := s.values[:n]
-	copy(values, s.sums)
-	for l, by := range u {
-		if by != 0 {
-			simd.Axpy(values, -by, s.terms.Row(l))
-		}
-	}
+	simd.Filter(values, s.terms.Data, s.terms.Cols, u)
+	simd.Affine(values, -1, values, 0)
+	simd.Axpy(values, 1, s.sums)
 	simd.Floor(values)
 	kernel.Exp(values, values, s.gamma)
 	total := float64(simd.Dot(u, slope)) + float64(simd.Dot(values, s.weights))

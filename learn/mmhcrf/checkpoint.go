@@ -10,6 +10,7 @@ type snapshot struct {
 	Report  Report
 	Options Options
 	Weights Weights
+	Best    Weights
 	IDs     []uint64
 	Resumed bool
 	Bounds  []bound
@@ -22,7 +23,7 @@ type snapshot struct {
 
 // MarshalBinary returns the whole state, from which training goes on exactly as it would have.
 func (s *State) MarshalBinary() ([]byte, error) {
-	flat := snapshot{Report: s.Report, Options: s.Options, Weights: s.Weights, IDs: s.ids, Resumed: s.resumed, Bounds: s.bounds}
+	flat := snapshot{Report: s.Report, Options: s.Options, Weights: s.Weights, Best: s.best, IDs: s.ids, Resumed: s.resumed, Bounds: s.bounds}
 	for _, set := range s.sets {
 		flat.Sizes = append(flat.Sizes, int32(len(set)))
 		for _, c := range set {
@@ -38,7 +39,7 @@ func (s *State) MarshalBinary() ([]byte, error) {
 	return data.Bytes(), err
 }
 
-// UnmarshalBinary reads what [State.MarshalBinary] wrote in the same [Version].
+// UnmarshalBinary reads what [State.MarshalBinary] wrote. If another [Version] wrote it, it serves only for [State.Resume].
 func (s *State) UnmarshalBinary(data []byte) error {
 	var flat snapshot
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&flat); err != nil {
@@ -49,7 +50,7 @@ func (s *State) UnmarshalBinary(data []byte) error {
 		all[k] = constraint{class: int(flat.Classes[k]), labelling: flat.Labels[:n:n], alpha: flat.Alphas[k], idle: int(flat.Idle[k])}
 		flat.Labels = flat.Labels[n:]
 	}
-	*s = State{Report: flat.Report, Options: flat.Options, Weights: flat.Weights, bounds: flat.Bounds, ids: flat.IDs, resumed: flat.Resumed, sets: make([]workingSet, len(flat.Sizes))}
+	*s = State{Report: flat.Report, Options: flat.Options, Weights: flat.Weights, best: flat.Best, bounds: flat.Bounds, ids: flat.IDs, resumed: flat.Resumed, sets: make([]workingSet, len(flat.Sizes))}
 	for i, n := range flat.Sizes {
 		s.sets[i], all = all[:n:n], all[n:]
 	}

@@ -99,9 +99,13 @@ func (w *Weights) Search(x *Example) Finding {
 	return f
 }
 
-func (w *Weights) scale(by float32) {
-	simd.Affine(w.Root.Data, by, w.Root.Data, 0)
-	simd.Affine(w.Latent, by, w.Latent, 0)
+// times returns a multiple of w, in memory of its own.
+func (w *Weights) times(by float32) Weights {
+	multiple := *w
+	multiple.Root.Data, multiple.Latent = slices.Clone(w.Root.Data), slices.Clone(w.Latent)
+	simd.Affine(multiple.Root.Data, by, w.Root.Data, 0)
+	simd.Affine(multiple.Latent, by, w.Latent, 0)
+	return multiple
 }
 
 func (w *Weights) squaredNorm() float64 {

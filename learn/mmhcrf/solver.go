@@ -69,7 +69,7 @@ type Report struct {
 type Outer struct {
 	Round int     `json:"round"`
 	Gap   float64 `json:"gap"`
-	// Objective is that of Eq. 4.
+	// Objective is the lowest of Eq. 4 at the end of this inner problem or an earlier one. The result is no worse than the last.
 	Objective float64 `json:"objective"`
 }
 
@@ -94,6 +94,8 @@ type State struct {
 	ids     []uint64
 	resumed bool
 	bounds  []bound
+	// best has the last objective in Outer. Inner problems are solved only roughly, so the next may end higher.
+	best Weights
 }
 
 // Start returns the state before the first round. The weights give the problem's shape, and
@@ -103,8 +105,7 @@ func Start(first Weights, o Options) (*State, error) {
 		return nil, errors.New("training needs at least two classes")
 	}
 	o, err := o.complete()
-	first.Root.Data, first.Latent = slices.Clone(first.Root.Data), slices.Clone(first.Latent)
-	return &State{Report: Report{Status: Running, Gap: 1}, Options: o, Weights: first}, err
+	return &State{Report: Report{Status: Running, Gap: 1}, Options: o, Weights: first.times(1)}, err
 }
 
 // Train runs the solver to its end in the calling goroutine. See [Start] for first.
@@ -207,20 +208,24 @@ func (s *State) assess(examples []Example, found []Finding) {
 
 	// The outer loop ends when labelling again would change nothing, or last time gained too little.
 	solved, settled := s.Gap <= o.Tolerance, objective >= primal || s.resumed
-	if n := len(s.Outer); n > 0 && s.Outer[n-1].Objective-objective <= o.Tolerance*objective {
-		settled = true
+	earlier := math.Inf(1)
+	if n := len(s.Outer); n > 0 {
+		earlier = s.Outer[n-1].Objective
 	}
 	if solved {
-		s.Outer = append(s.Outer, Outer{Round: s.Rounds, Gap: s.Gap, Objective: objective})
+		s.Outer = append(s.Outer, Outer{Round: s.Rounds, Gap: s.Gap, Objective: min(objective, earlier)})
 	}
 	switch {
-	case solved && settled:
+	case solved && (settled || earlier-objective <= o.Tolerance*objective):
 		s.Status = Converged
 	case s.Rounds >= o.MaxRounds:
 		s.Status = RoundLimit
 	}
+	if (solved || s.Status != Running) && !(objective >= earlier) {
+		s.best = w.times(float32(multiple))
+	}
 	if s.Status != Running {
-		w.scale(float32(multiple))
+		s.Weights, s.best = s.best, Weights{}
 		return
 	}
 	for i, f := range found {

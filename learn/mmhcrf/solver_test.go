@@ -89,7 +89,7 @@ func TestOuterLoopDescends(t *testing.T) {
 		}
 		last := math.Inf(1)
 		for _, outer := range state.Outer {
-			if outer.Gap > 0.01 || outer.Objective > last*1.01 {
+			if outer.Gap > 0.01 || outer.Objective > last {
 				t.Errorf("%d examples: %+v", n, state.Outer)
 			}
 			last = outer.Objective

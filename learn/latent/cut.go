@@ -12,42 +12,48 @@ import (
 // and has the fewest ones of any that do. A penalty that is not positive counts as 0: only then is the
 // problem submodular, and a minimum cut. Every submodular field of two labels can be put in this form.
 func (g Graph) Cut(gain, penalty []float32) Labelling {
-	source, sink := int32(len(gain)), int32(len(gain)+1)
-	n := network{first: slices.Repeat([]int32{none}, len(gain)+2), level: make([]int32, len(gain)+2), sink: sink}
+	n := network{first: slices.Repeat([]int32{none}, len(gain)), excess: make([]float64, len(gain)), level: make([]int32, len(gain))}
 	for j, value := range gain {
-		if value > 0 {
-			n.join(source, int32(j), value, 0)
-		} else if value < 0 {
-			n.join(int32(j), sink, -value, 0)
+		if value > 0 || value < 0 {
+			n.excess[j] = -float64(max(min(value, math.MaxFloat32), -math.MaxFloat32))
 		}
 	}
 	for e, edge := range g {
 		if penalty[e] > 0 {
-			n.join(edge[0], edge[1], penalty[e], penalty[e])
+			room, id := float64(min(penalty[e], math.MaxFloat32)), int32(len(n.arcs))
+			n.arcs = append(n.arcs, arc{edge[1], n.first[edge[0]], room})
+			n.first[edge[0]] = id
+			n.arcs = append(n.arcs, arc{edge[0], n.first[edge[1]], room})
+			n.first[edge[1]] = id + 1
 		}
 	}
-	// Dinic's algorithm: fill all the shortest paths, until there are none.
-	for n.survey(source) {
-		n.untried = append(n.untried[:0], n.first...)
-		n.push(source, math.Inf(1))
+	// Push and relabel (Goldberg and Tarjan, 1988): flow goes from the nodes that lose to those that gain, until no more can.
+	for waiting := n.survey(); len(waiting) > 0; waiting = n.survey() {
+		// Levels go stale, so they are surveyed again after as much work as that takes.
+		for budget := len(gain); len(waiting) > 0 && budget > 0; budget-- {
+			waiting = n.discharge(waiting[0], waiting[1:])
+		}
 	}
 	h := make(Labelling, len(gain))
 	for j := range h {
-		if n.level[j] != none {
+		if n.level[j] != unreached {
 			h[j] = 1
 		}
 	}
 	return h
 }
 
-const none = -1
+const (
+	none      = -1
+	unreached = math.MaxInt32
+)
 
 // A network holds each node's arcs as a linked list. Arcs 2i and 2i+1 are each other's reverse.
 type network struct {
-	arcs           []arc
-	first, untried []int32 // arcs, by node
-	level          []int32 // steps from the source along arcs that have room
-	sink           int32
+	arcs   []arc
+	first  []int32   // arc, by node
+	excess []float64 // the flow that a node has to pass on or, if negative, can still take
+	level  []int32   // at most the steps, along arcs that have room, to a node that can take flow
 }
 
 type arc struct {
@@ -55,46 +61,54 @@ type arc struct {
 	room     float64
 }
 
-func (n *network) join(from, to int32, forwards, backwards float32) {
-	id := int32(len(n.arcs))
-	n.arcs = append(n.arcs, arc{to, n.first[from], float64(min(forwards, math.MaxFloat32))})
-	n.first[from] = id
-	n.arcs = append(n.arcs, arc{from, n.first[to], float64(min(backwards, math.MaxFloat32))})
-	n.first[to] = id + 1
-}
-
-// survey sets the levels, and reports whether the sink can be reached.
-func (n *network) survey(source int32) bool {
-	for j := range n.level {
-		n.level[j] = none
+// survey makes the levels exact, and returns the nodes whose excess has somewhere to go, the furthest first.
+func (n *network) survey() (waiting []int32) {
+	queue := make([]int32, 0, len(n.level))
+	for j, excess := range n.excess {
+		if n.level[j] = unreached; excess < 0 {
+			n.level[j], queue = 0, append(queue, int32(j))
+		}
 	}
-	n.level[source] = 0
-	for queue := []int32{source}; len(queue) > 0; queue = queue[1:] {
-		for id := n.first[queue[0]]; id != none; id = n.arcs[id].next {
-			if a := n.arcs[id]; a.room > 0 && n.level[a.to] == none {
-				n.level[a.to], queue = n.level[queue[0]]+1, append(queue, a.to)
+	for ; len(queue) > 0; queue = queue[1:] {
+		j := queue[0]
+		if n.excess[j] > 0 {
+			waiting = append(waiting, j)
+		}
+		for id := n.first[j]; id != none; id = n.arcs[id].next {
+			if from := n.arcs[id].to; n.level[from] == unreached && n.arcs[id^1].room > 0 {
+				n.level[from], queue = n.level[j]+1, append(queue, from)
 			}
 		}
 	}
-	return n.level[n.sink] != none
+	slices.Reverse(waiting)
+	return waiting
 }
 
-// push sends up to limit from a node to the sink, a level at a time, and returns how much it sent.
-func (n *network) push(from int32, limit float64) (sent float64) {
-	if from == n.sink {
-		return limit
-	}
-	for ; n.untried[from] != none; n.untried[from] = n.arcs[n.untried[from]].next {
-		id := n.untried[from]
-		if a := &n.arcs[id]; a.room > 0 && n.level[a.to] == n.level[from]+1 {
-			flow := n.push(a.to, min(limit-sent, a.room))
+// discharge pushes a node's excess downhill, and raises the node if some is left. It adds to waiting the nodes that then have work.
+func (n *network) discharge(j int32, waiting []int32) []int32 {
+	lowest := int32(unreached)
+	for id := n.first[j]; id != none; id = n.arcs[id].next {
+		a := &n.arcs[id]
+		if a.room > 0 && n.level[a.to] < n.level[j] {
+			flow := min(n.excess[j], a.room)
+			if before := n.excess[a.to]; before <= 0 && before+flow > 0 {
+				waiting = append(waiting, a.to)
+			}
 			a.room -= flow
 			n.arcs[id^1].room += flow
-			if flow >= limit-sent {
-				return limit // exactly, so that the arc which set the limit is left with no room at all
+			n.excess[a.to] += flow
+			if n.excess[j] -= flow; n.excess[j] == 0 {
+				return waiting
 			}
-			sent += flow
+		}
+		if a.room > 0 {
+			lowest = min(lowest, n.level[a.to])
 		}
 	}
-	return sent
+	if int(lowest) >= len(n.level) {
+		n.level[j] = unreached
+		return waiting
+	}
+	n.level[j] = lowest + 1
+	return append(waiting, j)
 }

@@ -123,10 +123,16 @@ func (b *batch) addTo(loss *Loss, w *mmhcrf.Weights, examples []mmhcrf.Example) 
 		for y := range classes {
 			b.logs[y] = float64(b.scores[i*classes+y]) + float64(hiddenScore(w, x, y))
 		}
-		floats.AddConst(-floats.LogSumExp(b.logs), b.logs)
-		loss.Value -= b.logs[x.Class]
-		for y, logP := range b.logs {
-			residual := math.Exp(logP)
+		floats.AddConst(-floats.Max(b.logs), b.logs)
+		shares, total := b.scores[i*classes:][:classes], 0.0
+		convert(shares, b.logs)
+		simd.Exp(shares, shares, 1)
+		for _, share := range shares {
+			total += float64(share)
+		}
+		loss.Value += math.Log(total) - b.logs[x.Class]
+		for y, share := range shares {
+			residual := float64(share) / total
 			if y == x.Class {
 				residual--
 			}
@@ -139,7 +145,27 @@ func (b *batch) addTo(loss *Loss, w *mmhcrf.Weights, examples []mmhcrf.Example) 
 		}
 	}
 	for y := range classes {
-		simd.Filter(b.sum, b.roots, size, b.residuals[y*n:][:n])
-		simd.Axpy(loss.Gradient.Root.Row(y), 1, b.sum)
+		b.addRoots(loss.Gradient.Root.Row(y), roots, b.residuals[y*n:][:n])
+	}
+}
+
+// addRoots adds each root vector times its residual to dst.
+func (b *batch) addRoots(dst []float32, roots matrix.Dense, residuals []float32) {
+	left := 0
+	for _, residual := range residuals {
+		if residual != 0 {
+			left++
+		}
+	}
+	// One pass over all is twice as fast for each, but once the fit is good most classes have few residuals left.
+	if 2*left > len(residuals) {
+		simd.Filter(b.sum, roots.Data, roots.Cols, residuals)
+		simd.Axpy(dst, 1, b.sum)
+		return
+	}
+	for i, residual := range residuals {
+		if residual != 0 {
+			simd.Axpy(dst, residual, roots.Row(i))
+		}
 	}
 }

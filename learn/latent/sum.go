@@ -46,7 +46,7 @@ func (t Tree) SumProduct(unary, pair matrix.Dense, counts []float32) float32 {
 	labels := unary.Cols
 	s.factors, s.messages = resize(s.factors, labels*labels), resize(s.messages, len(t)*labels)
 
-	best := slices.Max(pair.Data)
+	best := pair.Data[matrix.Argmax(pair.Data)]
 	for i, score := range pair.Data {
 		if s.factors[i] = score - best; s.factors[i] < -pairRange {
 			s.factors[i] = -pairRange
@@ -56,7 +56,7 @@ func (t Tree) SumProduct(unary, pair matrix.Dense, counts []float32) float32 {
 	logSum := float64(len(t)-1) * float64(best)
 	for j := range t {
 		scores := unary.Row(j)
-		best := slices.Max(scores)
+		best := scores[matrix.Argmax(scores)]
 		simd.Affine(scores, 1, scores, -best)
 		logSum += float64(best)
 	}

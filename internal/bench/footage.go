@@ -12,32 +12,37 @@ import (
 	"example.com/kinema/features/encode"
 	"example.com/kinema/features/plane"
 	"example.com/kinema/features/video"
+	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
 )
 
 // footage is a file that was made for a race.
 type footage struct{ path, name string }
 
-// remake has ffmpeg write so many frames, at a size, from what its arguments read. The extension sets the format.
-func (b *bench) remake(extension string, size image.Point, frames int, input ...string) footage {
-	f := footage{filepath.Join(b.fresh(), "made"+extension), fmt.Sprintf("%d×%d", size.X, size.Y)}
+// remake has ffmpeg write so many frames of a source, in a loop if it is too short, at a size. The extension of file sets the format.
+func (b *bench) remake(file string, size image.Point, frames int, source func() string) footage {
+	name := fmt.Sprintf("%d×%d", size.X, size.Y)
 	if frames > 1 {
-		f.name = fmt.Sprintf("%d frames of %s", frames, f.name)
+		name = fmt.Sprintf("%d frames of %s", frames, name)
 	}
-	b.command("ffmpeg", append(input, "-frames:v", strconv.Itoa(frames), "-s", fmt.Sprintf("%dx%d", size.X, size.Y),
-		"-vf", "setsar=1", "-aspect", fmt.Sprintf("%d:%d", size.X, size.Y), "-an", "-preset", "veryfast", "-q:v", "3", f.path)...)
-	return f
+	dir := b.shared(file+" "+name, func(dir string) {
+		b.command("ffmpeg", "-stream_loop", "-1", "-i", source(), "-frames:v", strconv.Itoa(frames), "-an", "-preset", "veryfast", "-q:v", "3",
+			"-vf", fmt.Sprintf("scale=%d:%d,setsar=1", size.X, size.Y), filepath.Join(dir, file))
+	})
+	return footage{filepath.Join(dir, file), name}
 }
 
-// film is the start of J-HMDB's first test clip of split 1, in a loop if it is too short.
+// film is J-HMDB's first test clip of split 1.
 func (b *bench) film(size image.Point, frames int) footage {
-	_, test := must(dataset.Load(b.path("jhmdb", "split1.csv"), dataset.Options{})).Split()
-	return b.remake(".mp4", size, frames, "-stream_loop", "-1", "-i", test[0].Path)
+	return b.remake("film.mp4", size, frames, func() string {
+		_, test := must(dataset.Load(b.path("jhmdb", "split1.csv"), dataset.Options{})).Split()
+		return test[0].Path
+	})
 }
 
-// boxer is a KTH clip of one figure, in a loop if it is too short.
+// boxer is a KTH clip of one figure.
 func (b *bench) boxer(size image.Point, frames int) footage {
-	return b.remake(".mp4", size, frames, "-stream_loop", "-1", "-i", b.boxingClip())
+	return b.remake("boxer.mp4", size, frames, b.boxingClip)
 }
 
 func (b *bench) boxingClip() string {
@@ -46,7 +51,7 @@ func (b *bench) boxingClip() string {
 
 // photograph is a JPEG in colour.
 func (b *bench) photograph(size image.Point) footage {
-	return b.remake(".jpg", size, 1, "-i", b.path("middlebury", "Grove2", "frame10.png"))
+	return b.remake("grove.jpg", size, 1, func() string { return b.path("middlebury", "Grove2", "frame10.png") })
 }
 
 func (b *bench) frames(path string, o video.Options) (frames []video.Frame) {
@@ -76,9 +81,13 @@ func describe(features encode.Features, frames []video.Frame, emit func(matrix.D
 }
 
 // quickVocabulary is fitted to the fewest rows that give it its size.
-func (b *bench) quickVocabulary(features encode.Features, frames []video.Frame, gaussians int) *encode.Vocabulary {
+func (b *bench) quickVocabulary(name string, features encode.Features, from footage, gaussians int) *encode.Vocabulary {
 	const rowsEach = 60 // a Gaussian needs 40, and not every channel takes every row
-	sampler := encode.NewSampler(features.Layout().Width, rowsEach*gaussians, 1)
-	describe(features, frames, sampler.Add)
-	return must(encode.Fit(b.ctx, features.Layout(), sampler.Rows(), encode.Options{Size: gaussians}))
+	key := store.KeyOf("vocabulary")
+	cache := b.shared("vocabulary of "+name, func(dir string) {
+		sampler := encode.NewSampler(features.Layout().Width, rowsEach*gaussians, 1)
+		check(encode.Describe(b.ctx, from.path, features, sampler.Add))
+		check(store.Save(b.ctx, dir, key, must(encode.Fit(b.ctx, features.Layout(), sampler.Rows(), encode.Options{Size: gaussians}))))
+	})
+	return must(store.Load[*encode.Vocabulary](b.ctx, cache, key))
 }

@@ -32,9 +32,9 @@ func discard(matrix.Dense) {}
 func trajectoryRaces(b *bench) {
 	const farnebacks, gaussians = 2.5, 128
 	var usual trajectory.Options
-	var vocabulary *encode.Vocabulary
+	vocabulary := b.quickVocabulary("trajectories", usual, b.film(image.Pt(320, 240), 40), gaussians)
 	for _, film := range []footage{b.film(image.Pt(250, 186), 40), b.film(image.Pt(1280, 720), 20)} {
-		enter := func(work string, o trajectory.Options, run func([]video.Frame)) {
+		versus := func(work string, o trajectory.Options, run func([]video.Frame)) {
 			frames := b.frames(film.path, o.Reading())
 			first := frames[0].Image
 			b.race(race{
@@ -47,12 +47,9 @@ func trajectoryRaces(b *bench) {
 			})
 		}
 		published := trajectory.Published(true, 0)
-		enter("`trajectory`, the papers'", published, func(frames []video.Frame) { describe(published, frames, discard) })
-		enter("`trajectory`, default", usual, func(frames []video.Frame) { describe(usual, frames, discard) })
-		if vocabulary == nil {
-			vocabulary = b.quickVocabulary(usual, b.frames(film.path, usual.Reading()), gaussians)
-		}
-		enter("the same, to a Fisher vector", usual, func(frames []video.Frame) {
+		versus("`trajectory`, the papers'", published, func(frames []video.Frame) { describe(published, frames, discard) })
+		versus("`trajectory`, default", usual, func(frames []video.Frame) { describe(usual, frames, discard) })
+		versus("the same, to a Fisher vector", usual, func(frames []video.Frame) {
 			encoder := vocabulary.NewEncoder()
 			describe(usual, frames, encoder.Add)
 			encoder.Vector()
@@ -60,7 +57,8 @@ func trajectoryRaces(b *bench) {
 	}
 }
 
-// siftRaces gives the peer our patches. The two bin and smooth differently, so their descriptors are alike but not equal.
+// siftRaces gives the peer our patches. The two bin and smooth differently, so their descriptors are alike but not
+// equal. Those of unrelated patches have a cosine of about 0.65.
 func siftRaces(b *bench) {
 	const leastCosine = 0.9
 	for _, size := range []image.Point{{203, 151}, {1001, 751}} {
@@ -92,8 +90,8 @@ func (plainSIFT) Layout() encode.Layout {
 func encodeRaces(b *bench) {
 	const words, gaussians, leastCosine = 500, 100, 0.9999
 	features := plainSIFT{sift.Options{Side: 450}}
-	frames := b.frames(b.photograph(image.Pt(600, 450)).path, features.Reading())
-	all := features.InPixels(frames[0])
+	photograph := b.photograph(image.Pt(600, 450))
+	all := features.InPixels(b.frames(photograph.path, features.Reading())[0])
 	descriptors, centres := matrix.Dense{}, matrix.Dense{}
 	for i, row := range all.RowViews() {
 		if descriptors.Append(row[sift.Descriptor:]); i%(all.Rows/words) == 0 && centres.Rows < words {
@@ -102,7 +100,7 @@ func encodeRaces(b *bench) {
 	}
 	for _, v := range []*encode.Vocabulary{
 		{Layout: features.Layout(), Kind: encode.Words, Codebooks: []encode.Codebook{{Centres: centres}}},
-		b.quickVocabulary(features, frames, gaussians),
+		b.quickVocabulary("sift", features, photograph, gaussians),
 	} {
 		book := v.Codebooks[0]
 		name, arrays, products := fmt.Sprint(words, " words"), []matrix.Dense{book.Centres}, len(book.Centres.Data)
@@ -153,7 +151,7 @@ func fragmentRaces(b *bench) {
 		search := fragment.Search{X: library.RowViews()}
 		var matches [][]fragment.Match
 		b.race(race{
-			work: "`fragment.Search`", input: fmt.Sprint(queryCount, " among ", n), operations: float64(3 * queryCount * len(library.Data)),
+			work: "`fragment.Search`", input: fmt.Sprint(queryCount, " among ", n), operations: float64(termOperations[fragment.Distance] * queryCount * len(library.Data)),
 			ours: func() cost { return timed(func() { matches = search.Nearest(queries.RowViews(), nil, nil) }) },
 			peer: "SciPy `cdist`", theirs: func() float64 {
 				peer, total := b.peer("nearest.py", b.dense(queries), b.dense(library), strconv.Itoa(fragment.Matches)), 0.0

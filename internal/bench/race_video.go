@@ -23,8 +23,8 @@ func init() {
 
 // besideDecoding races some work on a file against ffmpeg, which only decodes it.
 func (b *bench) besideDecoding(work string, f footage, ours func() cost) {
-	b.race(race{work: work, input: f.name, ours: ours, peer: "ffmpeg, decoding alone", theirs: func() float64 {
-		return median(3, func() cost { return b.command("ffmpeg", "-threads", "1", "-i", f.path, "-f", "null", "-").cost }).cpu
+	b.race(race{work: work, input: f.name, ours: ours, peer: "ffmpeg, decoding", theirs: func() float64 {
+		return median(3, func() cost { return b.decode(f.path) }).cpu
 	}})
 }
 

@@ -11,10 +11,10 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 from sklearn.mixture import GaussianMixture
 
@@ -25,7 +25,7 @@ TOLERANCE = 1e-3
 MOST_ROUNDS = 100
 
 
-def kmeans(x: Matrix, k: int, goal: float) -> Iterator[tuple[list[Any], float, bool]]:
+def kmeans(x: Matrix, k: int, goal: float) -> Iterator[tuple[list[BaseEstimator], float, bool]]:
     for start in ("random", "k-means++"):
         centres, reached, rounds = start, np.inf, 0
         while reached > goal * (1 + TOLERANCE) and rounds < MOST_ROUNDS:
@@ -33,11 +33,12 @@ def kmeans(x: Matrix, k: int, goal: float) -> Iterator[tuple[list[Any], float, b
             if step.inertia_ / len(x) >= reached:
                 break
             centres, reached, rounds = step.cluster_centers_, step.inertia_ / len(x), rounds + 1
-        ways = [KMeans(k, init=start, n_init=1, max_iter=rounds, algorithm=a, random_state=0) for a in ("lloyd", "elkan")]
+        settings = {"init": start, "n_init": 1, "max_iter": rounds, "random_state": 0}
+        ways = [KMeans(k, algorithm=algorithm, **settings) for algorithm in ("lloyd", "elkan")]
         yield ways, reached, reached <= goal * (1 + TOLERANCE)
 
 
-def mixture(x: Matrix, k: int, goal: float) -> Iterator[tuple[list[Any], float, bool]]:
+def mixture(x: Matrix, k: int, goal: float) -> Iterator[tuple[list[BaseEstimator], float, bool]]:
     goal += TOLERANCE * x.shape[1] / 2
     for start in ("k-means++", "kmeans"):
         settings = {"covariance_type": "diag", "init_params": start, "random_state": 0}
@@ -49,7 +50,7 @@ def mixture(x: Matrix, k: int, goal: float) -> Iterator[tuple[list[Any], float, 
         yield [GaussianMixture(k, max_iter=rounds, **settings)], reached, reached <= goal
 
 
-def seconds(method: Any, x: Matrix) -> float:
+def seconds(method: BaseEstimator, x: Matrix) -> float:
     times: list[float] = []
     while len(times) < 9 and sum(times) < 0.3:
         start = time.process_time()

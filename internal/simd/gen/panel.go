@@ -7,8 +7,8 @@ func init() {
 	topic("panel", transpose, prefetch,
 		distance{"product", productTerm}.plain(1), l1.plain(4), chi2.plain(4), l2.plain(2),
 		l1.weighted(5), chi2.weighted(5), l2.weighted(4),
-		threePlanes("expandedPanel", func(s *isa, p, q vector, y []vector) (a, b vector) { return s.sub(p, y[0]), s.sub(q, y[1]) }),
-		threePlanes("foldedPanel", func(s *isa, p, q vector, y []vector) (a, b vector) { return s.sub(p, y[1]), s.sub(y[0], q) }))
+		threePlanes("expandedPanel", func(s *isa, p, q vector, y [3]vector) (a, b vector) { return s.sub(p, y[0]), s.sub(q, y[1]) }),
+		threePlanes("foldedPanel", func(s *isa, p, q vector, y [3]vector) (a, b vector) { return s.sub(p, y[1]), s.sub(y[0], q) }))
 }
 
 // These are as in ../panel.go, whose tests fail if they differ.
@@ -20,16 +20,20 @@ const (
 // mostRows is the height of a tile whose sums fill three quarters of the registers.
 const mostRows = 6
 
-// A rowStep adds to each of a row's sums what it makes of that row's values and a panel's. x loads the row's value in a plane.
-type rowStep func(sums []vector, x func(plane int) vector, ys [][]vector)
+// A phase adds a term, or part of one, to a tile's sums. It holds some planes of the panel in registers, and add takes
+// one row at a time: x loads the row's value in a plane, and ys has the panel's vectors, each indexed by plane.
+type phase struct {
+	planes []int
+	add    func(sums []vector, x func(plane int) vector, ys [][3]vector)
+}
 
 // plain returns the loop that sums the term, which needs some spare registers.
 func (d distance) plain(spare int) func(*isa) {
 	return func(s *isa) {
-		panelLoop(s, d.name+"Panel", 1, spare, func() rowStep {
+		panelLoop(s, d.name+"Panel", spare, func() []phase {
 			// Multiplying by one moves work from the adders, which the subtractions keep busy, to the multipliers.
 			term, one := d.term(s), s.one()
-			return func(sums []vector, x func(int) vector, ys [][]vector) {
+			return []phase{{[]int{0}, func(sums []vector, x func(int) vector, ys [][3]vector) {
 				value := x(0)
 				for k, y := range ys {
 					p, q := term(value, y[0])
@@ -38,61 +42,71 @@ func (d distance) plain(spare int) func(*isa) {
 					}
 					s.fma(sums[k], p, q)
 				}
-			}
+			}}}
 		})
 	}
 }
 
 func (d distance) weighted(spare int) func(*isa) {
 	return func(s *isa) {
-		panelLoop(s, d.name+"WeightedPanel", 2, spare, func() rowStep {
+		panelLoop(s, d.name+"WeightedPanel", spare, func() []phase {
 			term := d.value(s)
-			return func(sums []vector, x func(int) vector, ys [][]vector) {
+			return []phase{{[]int{0, 1}, func(sums []vector, x func(int) vector, ys [][3]vector) {
 				value, weight := x(0), x(1)
 				for k, y := range ys {
 					s.fma(sums[k], term(value, y[0]), s.mul(weight, y[1]))
 				}
-			}
+			}}}
 		})
 	}
 }
 
 // threePlanes returns a loop that sums the product of the third planes, and that of two differences among the others.
-func threePlanes(name string, differences func(s *isa, p, q vector, y []vector) (a, b vector)) func(*isa) {
+func threePlanes(name string, differences func(s *isa, p, q vector, y [3]vector) (a, b vector)) func(*isa) {
 	return func(s *isa) {
-		panelLoop(s, name, 3, 4, func() rowStep {
-			return func(sums []vector, x func(int) vector, ys [][]vector) {
-				r := x(2)
-				for k, y := range ys {
-					s.fma(sums[k], r, y[2])
-				}
-				p, q := x(0), x(1)
-				for k, y := range ys {
-					a, b := differences(s, p, q, y)
-					s.fma(sums[k], a, b)
-				}
+		third := func(sums []vector, x func(int) vector, ys [][3]vector) {
+			r := x(2)
+			for k, y := range ys {
+				s.fma(sums[k], r, y[2])
 			}
+		}
+		others := func(sums []vector, x func(int) vector, ys [][3]vector) {
+			p, q := x(0), x(1)
+			for k, y := range ys {
+				a, b := differences(s, p, q, y)
+				s.fma(sums[k], a, b)
+			}
+		}
+		panelLoop(s, name, 4, func() []phase {
+			if !s.wide() { // two phases leave room for a taller tile
+				return []phase{{[]int{0, 1}, others}, {[]int{2}, third}}
+			}
+			// One keeps the adders busy throughout.
+			return []phase{{[]int{0, 1, 2}, func(sums []vector, x func(int) vector, ys [][3]vector) {
+				third(sums, x, ys)
+				others(sums, x, ys)
+			}}}
 		})
 	}
 }
 
 // panelLoop compares a few rows at a time with a panel, whose rows lie one to a lane, so that no sum crosses lanes.
 // Tiles are as large as the registers allow. What is left over is done by tiles of one row, or of one vector.
-func panelLoop(s *isa, name string, planes, spare int, prepare func() rowStep) {
+func panelLoop(s *isa, name string, spare int, prepare func() []phase) {
 	s.begin(name, "func(dst []float32, stride int, a [][]float32, panel []float32, n, cols, add int)")
-	step, across, i := prepare(), s.tileSide(), s.counter()
-	free := s.registers - spare - planes*across
+	phases, across, i := prepare(), s.tileSide(), s.counter()
+	free := s.registers - spare - len(phases[0].planes)*across
 	if s.neon() {
 		free-- // the translator's own
 	}
 	for _, rows := range []int{min(mostRows, free/across), 1} {
 		s.steps(i, s.length("a"), rows, func() {
 			j, top, done := s.counter(), s.label(), s.label()
-			s.steps(j, s.number("cols"), across*s.lanes, func() { panelTile(s, step, planes, i, j, rows, across) })
+			s.steps(j, s.number("cols"), across*s.lanes, func() { panelTile(s, phases, i, j, rows, across) })
 			s.Label(top)
 			s.CMPQ(s.number("cols"), j)
 			s.JLE(operand.LabelRef(done))
-			panelTile(s, step, planes, i, j, rows, 1)
+			panelTile(s, phases, i, j, rows, 1)
 			s.ADDQ(operand.U8(s.lanes), j)
 			s.JMP(operand.LabelRef(top))
 			s.Label(done)
@@ -102,7 +116,7 @@ func panelLoop(s *isa, name string, planes, spare int, prepare func() rowStep) {
 }
 
 // panelTile sums for some rows from i, and some vectors of columns from j.
-func panelTile(s *isa, step rowStep, planes int, i, j integer, rows, across int) {
+func panelTile(s *isa, phases []phase, i, j integer, rows, across int) {
 	a, headers := make([]integer, rows), s.GP64()
 	s.IMUL3Q(operand.U8(sliceBytes), i, headers)
 	s.ADDQ(s.base("a"), headers)
@@ -113,16 +127,18 @@ func panelTile(s *isa, step rowStep, planes int, i, j integer, rows, across int)
 	sums, panel, l := s.zeros(rows*across), s.base("panel"), s.counter()
 	s.advance(panel, j)
 	s.repeat(s.number("n"), func() {
-		ys := make([][]vector, across)
-		for k := range ys {
-			for plane := range planes {
-				ys[k] = append(ys[k], s.unary(s.VMOVUPS, operand.Mem{Base: panel, Disp: 4 * (plane*planeSize*panelWidth + k*s.lanes)}))
+		for _, p := range phases {
+			ys := make([][3]vector, across)
+			for k := range ys {
+				for _, plane := range p.planes {
+					ys[k][plane] = s.unary(s.VMOVUPS, operand.Mem{Base: panel, Disp: 4 * (plane*planeSize*panelWidth + k*s.lanes)})
+				}
 			}
-		}
-		for r := range a {
-			step(sums[r*across:], func(plane int) vector {
-				return s.broadcast(operand.Mem{Base: a[r], Index: l, Scale: 4, Disp: 4 * plane * planeSize})
-			}, ys)
+			for r := range a {
+				p.add(sums[r*across:], func(plane int) vector {
+					return s.broadcast(operand.Mem{Base: a[r], Index: l, Scale: 4, Disp: 4 * plane * planeSize})
+				}, ys)
+			}
 		}
 		s.ADDQ(operand.U32(4*panelWidth), panel)
 		s.INCQ(l)

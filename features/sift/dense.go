@@ -115,7 +115,8 @@ func (l *level) sample(d describer) {
 			for y := range cellsAcross {
 				cells := l.cells.Row(top + y*cellBlocks)[left*bins:]
 				for x := range cellsAcross {
-					*(*[bins]float32)(p[(y*cellsAcross+x)*bins:]) = [bins]float32(cells[x*cellBlocks*bins:])
+					cell := [bins]float32(cells[x*cellBlocks*bins:]) // a value, which is copied without a call
+					*(*[bins]float32)(p[(y*cellsAcross+x)*bins:]) = cell
 				}
 			}
 			p.describe(row[Descriptor:], d.KeepSides)

@@ -25,7 +25,7 @@ func Recipe(query Fragment, matches []Match, library []Fragment, gamma float64) 
 	for i, m := range matches {
 		// Only the ratios of a query's weights matter, and these cannot all round to 0.
 		m.Distance -= matches[0].Distance
-		recipe[i] = Ingredient{query.Start, library[m.Row].Clip, library[m.Row].Start, m.Mirrored, m.Similarity(gamma)}
+		recipe[i] = Ingredient{query.Start, library[m.Row].Clip, library[m.Row].Start, m.Mirrored, m.similarity(gamma)}
 	}
 	return recipe
 }

@@ -46,12 +46,12 @@ func Describe(sightings figure.Stream, given bool, want func(index int, time flo
 				}
 			}
 		}
-		var cutter Cutter
+		var c cutter
 		var d describer
 		for m, err := range efros.Describe(noted, want) {
 			f := Frame{Index: m.Index, Time: m.Time, Window: m.Window}
 			if err == nil && m.Found() {
-				picture := cutter.Cut(waiting[0].Frame, m.Window, Width, Height)
+				picture := c.picture(waiting[0].Frame, m.Window, Width, Height)
 				f.Descriptor = d.describe(m.Image, planes(picture)[0])
 				f.Picture, err = Encode(picture)
 			}

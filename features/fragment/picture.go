@@ -43,15 +43,15 @@ func narrow(dst []byte, values []float32, factor float32) {
 	}
 }
 
-// A Cutter cuts windows out of frames. The zero value is ready, for one goroutine at a time.
-type Cutter struct {
+// A cutter cuts windows out of frames. The zero value is ready, for one goroutine at a time.
+type cutter struct {
 	resampler plane.Resampler
 	blue, red plane.Bytes
 	cut       plane.Floats
 }
 
-// Cut returns a [Frame.Window] of a frame at w × h pixels, in colour if the frame has it. Beyond the frame its edge repeats.
-func (c *Cutter) Cut(f video.Frame, window plane.Rect, w, h int) *image.YCbCr {
+// picture returns a [Frame.Window] of a frame at w × h pixels, in colour if the frame has it. Beyond the frame its edge repeats.
+func (c *cutter) picture(f video.Frame, window plane.Rect, w, h int) *image.YCbCr {
 	picture := newPicture(w, h)
 	cut := func(dst, source plane.Bytes) {
 		c.resampler.Bytes(&c.cut, dst.W, dst.H, source, window.Scale(float32(source.W), float32(source.H)))

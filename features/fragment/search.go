@@ -78,7 +78,7 @@ func (s Search) Nearest(queries, z [][]float32, skip []Span) [][]Match {
 	return matches
 }
 
-// Similarity returns the kernel's value for a match.
-func (m Match) Similarity(gamma float64) float32 {
+// similarity returns the kernel's value for a match.
+func (m Match) similarity(gamma float64) float32 {
 	return float32(math.Exp(-gamma * float64(m.Distance)))
 }

@@ -45,7 +45,7 @@ func Graph(fragments []Fragment, matches [][]Match) cluster.Graph {
 	gamma, links := matched/cmp.Or(furthest, 1), make([][]cluster.Link, len(fragments))
 	for i, overlapping := range around(fragments, Length) {
 		for _, m := range matches[i] {
-			links[i] = append(links[i], cluster.Link{To: int32(m.Row), Weight: m.Similarity(gamma)})
+			links[i] = append(links[i], cluster.Link{To: int32(m.Row), Weight: m.similarity(gamma)})
 		}
 		for j := overlapping.First; j < overlapping.End; j++ {
 			if j != i {

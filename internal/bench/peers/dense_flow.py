@@ -1,6 +1,6 @@
-"""Time and score one of OpenCV's flows: dense_flow.py farneback|fast|medium PAIR.npy [TRUTH.npy [PAIR.npy TRUTH.npy]...]
+"""Time and score one of OpenCV's flows: dense_flow.py farneback|fast|medium PAIR [TRUTH [PAIR TRUTH]...]
 
-A PAIR is 2 × height × width in grey, and its TRUTH is the flow, over 1e8 where unknown.
+All are .npy files. A PAIR is 2 × height × width in grey, and its TRUTH is the flow, over 1e8 where unknown.
 Prints JSON with the CPU seconds that all pairs take, on one thread, and their mean end-point error.
 """
 

@@ -136,13 +136,14 @@ func (r *Reader) split() ([]string, error) {
 		r.text.putBack(line)
 		return r.csv.Read()
 	}
-	text, cells, start, separator := string(line), r.cells[:0], 0, byte(r.csv.Comma)
+	text, start, separator := string(line), 0, byte(r.csv.Comma)
+	r.cells = r.cells[:0]
 	for i := range len(text) {
 		if text[i] == separator {
-			cells, start = append(cells, text[start:i]), i+1
+			r.cells, start = append(r.cells, text[start:i]), i+1
 		}
 	}
-	r.cells = append(cells, text[start:])
+	r.cells = append(r.cells, text[start:])
 	return r.cells, nil
 }
 

@@ -37,24 +37,33 @@ type onDemand struct {
 func (s *onDemand) Len() int { return len(s.rows.x) }
 
 func (s *onDemand) Fill(dst matrix.Dense, rows, cols []int) {
-	a, b := s.rows.pick(rows), s.rows
+	// The panels serve all columns, or a range of them that begins with a panel.
+	a, b, count, first := s.rows.pick(rows), s.rows, s.Len(), 0
 	if cols != nil {
-		b = b.pick(cols)
+		count = len(cols)
 	}
-	checkShape(dst, len(a.x), len(b.x))
+	checkShape(dst, len(rows), count)
+	if len(rows) == 0 || count == 0 {
+		return
+	}
+	if cols != nil {
+		first = cols[0]
+	}
 	// A fill is short, so it is not cancelled and cannot fail.
 	ctx := context.Background()
-	if len(rows) == 0 || cols != nil || a.z != nil || len(a.x[0]) == 0 || len(a.x[0]) > shortRow {
+	if first%simd.PanelWidth != 0 || !consecutive(cols) || a.z != nil || len(a.x[0]) == 0 || len(a.x[0]) > shortRow {
+		if cols != nil {
+			b = b.pick(cols)
+		}
 		_ = computeAll(ctx, dst, allTiles(s.distance, a, b, shared))
 		return
 	}
 	sum, n := s.distance.term().Plain(), len(a.x[0])
 	s.once.Do(func() { s.panels = new(workspace).pack(method{Sum: sum, stretch: stretch}, b, 0, n) })
-	share := 1 + termsPerTask/(len(rows)*s.panels.Cols)
-	_ = parallel.For(ctx, (s.panels.Rows+share-1)/share, func(task int) error {
-		for p := task * share; p < min((task+1)*share, s.panels.Rows); p++ {
-			left := p * simd.PanelWidth
-			sum.Panel(dst.Data[left:], dst.Cols, a.x, s.panels.Row(p), n, min(simd.PanelWidth, dst.Cols-left), false)
+	share := (1 + termsPerTask/(len(rows)*s.panels.Cols)) * simd.PanelWidth
+	_ = parallel.For(ctx, (count+share-1)/share, func(task int) error {
+		for left := task * share; left < min((task+1)*share, count); left += simd.PanelWidth {
+			sum.Panel(dst.Data[left:], dst.Cols, a.x, s.panels.Row((first+left)/simd.PanelWidth), n, min(simd.PanelWidth, count-left), false)
 		}
 		return nil
 	})

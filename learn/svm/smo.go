@@ -19,9 +19,10 @@ type smo struct {
 
 // begin takes up a problem, which it does not change, and returns the steepest row.
 func (s *smo) begin(p *problem, at standing) int {
-	n, beta := len(p.beta), append(s.beta[:0], p.beta...)
+	n, room := len(p.beta), s.beta[:0]
 	s.problem = *p
-	s.beta = beta
+	room = append(room, p.beta...)
+	s.beta = room
 	for _, column := range []*[]float32{&s.shifted, &s.rise, &s.fall} {
 		*column = slices.Grow((*column)[:0], n)[:n]
 	}

@@ -6,18 +6,18 @@ Prints JSON with the CPU seconds of the quickest of three readings.
 import json
 import sys
 import time
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.datasets import load_svmlight_file
 
 
-def read(form: str, file: str) -> Any:
+def read(form: str, file: str) -> ArrayLike:
     if form == "CSV":
         return np.loadtxt(file, np.float32, delimiter=",", skiprows=1)[:, 1:]
     if form == ".npz":
-        return dict(np.load(file))["X"]
-    return load_svmlight_file(file, dtype=np.float32)[0].toarray()
+        return np.asarray(dict(np.load(file))["X"])
+    return np.asarray(load_svmlight_file(file, dtype=np.float32)[0].toarray())
 
 
 def main(form: str, file: str, ours: str) -> None:

@@ -11,8 +11,9 @@ import sys
 import time
 
 import numpy as np
-from crammer_singer import sparse
 from sklearn.datasets import load_svmlight_files
+
+from crammer_singer import sparse
 
 GAUSSIAN = 2
 CACHE_MB = 256

@@ -11,7 +11,7 @@ import (
 )
 
 // Version rises whenever the same rows would give another vocabulary or vector.
-const Version = 1
+const Version = 2
 
 // A Vocabulary is what [Fit] learns. It is safe for concurrent use,
 // and must not be changed or copied once it has made an encoder.

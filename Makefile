@@ -66,13 +66,13 @@ generate:
 
 # These two need KINEMA_DATA. ONLY=name picks measurements.
 accuracy: bench-tools
-	go run ./internal/bench '^accuracy/.*($(ONLY))'
+	go run ./internal/bench -python $(VENV)/bin/python '^accuracy/.*($(ONLY))'
 
-bench: bench-tools $(VENV)/ready
+bench: bench-tools
 	@scripts/need 'command -v liblinear-train' LIBLINEAR liblinear-tools liblinear
 	go run ./internal/bench -python $(VENV)/bin/python '^speed/.*($(ONLY))'
 
-bench-tools: flink-tools build
+bench-tools: flink-tools build $(VENV)/ready
 	@scripts/need 'env time -f %M true' 'GNU time' time
 	@scripts/need 'command -v svm-train' LIBSVM libsvm-tools libsvm
 

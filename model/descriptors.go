@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -37,6 +38,9 @@ var featureKinds []featureKind
 // is saved as JSON, and usual returns the one to train with. The version rises whenever an F would give other rows.
 // Call it from init, in every program that trains or loads such a model.
 func RegisterFeatures[F encode.Features](name Feature, in Input, version int, usual func(Settings) F) {
+	if taken := DescriptorsOf(*new(F)).kind().name; taken != "" {
+		panic(fmt.Sprintf("model: the features %q need a type of their own, and have that of %q", name, taken))
+	}
 	mustBeNew(name, &Features)
 	featureKinds = append(featureKinds, featureKind{name, in, version, reflect.TypeFor[F](), func(s Settings) encode.Features { return usual(s) }})
 }
@@ -79,6 +83,16 @@ func (d Descriptors) Input() Input { return d.kind().input }
 // Features returns the options.
 func (d Descriptors) Features() encode.Features { return d.features }
 
+// ShrunkTo returns descriptors that shrink larger clips to a short side, or to their usual one if that is 0. It is
+// false unless their type has such a method, as [trajectory.Options] has. One that it only embeds does not count.
+func (d Descriptors) ShrunkTo(side int) (Descriptors, bool) {
+	f, ok := d.features.(interface{ ShrunkTo(int) encode.Features })
+	if !ok || reflect.TypeOf(f.ShrunkTo(side)) != reflect.TypeOf(f) {
+		return d, false
+	}
+	return Descriptors{f.ShrunkTo(side), d.Version}, true
+}
+
 const versionKey = "version"
 
 // MarshalJSON implements [json.Marshaler].
@@ -96,9 +110,10 @@ func (d *Descriptors) UnmarshalJSON(data []byte) error {
 	if delete(values, versionKey); len(values) != 1 {
 		return errors.New("its encoding must have one kind of descriptor")
 	}
-	kind := kindThat(func(k featureKind) bool { return values[k.name] != nil })
+	name := slices.Collect(maps.Keys(values))[0]
+	kind := kindThat(func(k featureKind) bool { return k.name == name })
 	if kind.name == "" {
-		return fmt.Errorf("its features are not among the %v that this program has", Features)
+		return unregistered(fmt.Sprintf("the features %q", name))
 	}
 	options := reflect.New(kind.options)
 	err := json.Unmarshal(values[kind.name], options.Interface())

@@ -55,9 +55,14 @@ func (m *Model) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	text := json.NewEncoder(member)
-	text.SetIndent("", "  ")
-	if err := text.Encode(&h); err != nil {
+	text, err := json.MarshalIndent(&h, "", "  ")
+	if err != nil {
+		return err
+	}
+	if m.Vectors != nil && m.Vectors.Added != nil && checkPieces(text) != nil {
+		return fmt.Errorf("the method %s has too many values for JSON; it must keep them in a matrix.Dense or a []float32", m.Vectors.Added.Method)
+	}
+	if _, err := member.Write(append(text, '\n')); err != nil {
 		return err
 	}
 	for i, name := range names {
@@ -135,6 +140,9 @@ func Read(archive fs.FS) (*Model, error) {
 	})
 	if h.Format > newestFormat {
 		return nil, errTooNew
+	}
+	if lacking, ok := errors.AsType[unregistered](err); ok {
+		return nil, lacking
 	}
 	room := float64(maxArrayBytes)
 	visitArrays(reflect.ValueOf(&h.Model).Elem(), "", func(name string, field any) {

@@ -3,10 +3,13 @@ package model
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+
+	"example.com/kinema/learn/pska"
 )
 
 // These limits are far above what training gives. They keep the memory and time that a model takes in proportion to its file.
@@ -76,7 +79,7 @@ func (m *Model) checkLimits() error {
 			arrays = append(arrays, []float32{p.Soft, p.Appearance, p.Indicator, 1 / p.Soft, 1 / p.Indicator})
 		}
 	} else {
-		c := m.Vectors.machines()
+		c := cmp.Or(m.Vectors.Classifier, new(pska.Classifier))
 		arrays, limit = [][]float32{c.Machines.Coefficients.Data}, maxCoefficient
 		if e := m.Vectors.Encoding; e != nil {
 			if len(e.Vocabulary.Codebooks) > len(e.Descriptors.Features().Layout().Channels) {

@@ -101,7 +101,7 @@ func TestLimitsSpareRealModels(t *testing.T) {
 	const columns = 50000
 	m := must(Load(fixture("linear")))
 	v := m.Vectors
-	v.Scaling, v.machines().Rows, v.Columns.Count, v.Columns.Names = nil, matrix.New(1, columns), columns, nil
+	v.Scaling, v.Classifier.Rows, v.Columns.Count, v.Columns.Names = nil, matrix.New(1, columns), columns, nil
 	for j := range columns {
 		v.Columns.Names = append(v.Columns.Names, fmt.Sprint("column ", j))
 	}
@@ -122,13 +122,13 @@ func specimens() (all []fstest.MapFS) {
 		change func(*Model)
 	}{
 		{"mmhcrf", func(m *Model) { m.Frames.Marginal, m.Settings.Crop = true, Crop(image.Rect(1, 2, 30, 40)) }},
-		{"margin", func(m *Model) { m.Vectors.machines().Suppressed = true }},
+		{"margin", func(m *Model) { m.Vectors.Classifier.Suppressed = true }},
 		{"svm", func(m *Model) {
-			c := m.Vectors.machines()
+			c := m.Vectors.Classifier
 			c.Selected, c.Rows = []float32{1, 0, 1}, matrix.New(c.Rows.Rows, 2)
 		}},
 		{"svm", func(m *Model) {
-			m.Vectors.machines().Gate = &pska.Gate{
+			m.Vectors.Classifier.Gate = &pska.Gate{
 				Ends: []int{1, 3}, Gammas: []float64{1, 2}, Weights: matrix.New(2, 3), Bias: make([]float32, 2), Centre: make([]float32, 3),
 			}
 		}},

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -31,10 +32,10 @@ const (
 // Methods lists them, and those that [RegisterClassifier] has added.
 var Methods = []Method{Auto, MMHCRF, HCRF, Root, PSKA, SVM}
 
-// A Classifier scores vectors. That of [SVM] and [PSKA] is a *pska.Classifier.
+// A Classifier scores vectors. The kernel machine of [SVM] and [PSKA] is one.
 //
 // It is a pointer to a struct. A model's file holds its exported fields: each [matrix.Dense]
-// and []float32 as an array, and the rest as JSON. They must be fit for encoding/gob too.
+// and []float32 as an array, and up to some thousands of other values as JSON. They must be fit for encoding/gob too.
 type Classifier interface {
 	// Width returns the number of values in a row.
 	Width() int
@@ -85,6 +86,36 @@ func RegisterClassifier[T any, C interface {
 func (m Method) Learner() (Learner[Classifier], bool) {
 	l, found := learners[m]
 	return l.Learner, found
+}
+
+// Added is a trained classifier of a method from [RegisterClassifier].
+type Added struct {
+	Method     Method     `json:"method"`
+	Classifier Classifier `json:"classifier"`
+}
+
+// UnmarshalJSON gives the classifier its method's type.
+func (a *Added) UnmarshalJSON(data []byte) error {
+	var stored struct {
+		Method     Method
+		Classifier json.RawMessage
+	}
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	l, found := learners[stored.Method]
+	if !found {
+		return unregistered(fmt.Sprintf("the method %q", stored.Method))
+	}
+	*a = Added{stored.Method, l.blank()}
+	return json.Unmarshal(stored.Classifier, a.Classifier)
+}
+
+// unregistered names what a model needs and this program lacks.
+type unregistered string
+
+func (u unregistered) Error() string {
+	return "it needs " + string(u) + ", which this program has not registered"
 }
 
 // mustBeNew adds a name to a list.

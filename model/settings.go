@@ -114,6 +114,7 @@ func (s Settings) Check() error {
 	if err := setting.Check(s); err != nil {
 		return err
 	}
+	learner, added := s.Method.Learner()
 	adapted := s.Adaptation != "" && s.Adaptation != None
 	switch {
 	case s.Crop != Crop{} && !cropForm.MatchString(s.Crop.String()):
@@ -132,6 +133,10 @@ func (s Settings) Check() error {
 		return errors.New("the method root has no parts")
 	case adapted && s.Method != PSKA && cmp.Or(s.Method, Auto) != Auto:
 		return fmt.Errorf("the method %s has no adaptation; use pska", s.Method)
+	case added && s.Distance != "":
+		return fmt.Errorf("the method %s has no distance", s.Method)
+	case added && s.Cost > 0 && learner.Costs == nil:
+		return fmt.Errorf("the method %s has no cost", s.Method)
 	case s.Distance == kernel.Linear && (adapted || s.Gamma > 0):
 		return errors.New("the linear kernel has no gamma and no adaptation")
 	}

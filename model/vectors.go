@@ -1,9 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,35 +26,17 @@ type Vectors struct {
 	// Floor takes negative values for zero. It is set if the training rows looked like counts and the distance was left open.
 	Floor bool `json:"floor,omitempty"`
 
-	// Kind is the method under which the classifier was registered, or is empty for a *[pska.Classifier].
-	Kind        Method          `json:"kind,omitempty"`
-	Classifier  Classifier      `json:"classifier"`
-	Calibration svm.Calibration `json:"calibration"`
+	// Classifier is the kernel machine of [SVM] and [PSKA]. For any other method it is nil, and Added is not.
+	Classifier  *pska.Classifier `json:"classifier,omitempty"`
+	Added       *Added           `json:"added,omitempty"`
+	Calibration svm.Calibration  `json:"calibration"`
 }
 
-// UnmarshalJSON gives the classifier the type that Kind names.
-func (v *Vectors) UnmarshalJSON(data []byte) error {
-	type fields Vectors
-	var named struct {
-		Kind       Method
-		Classifier *struct{}
+func (v *Vectors) classifier() Classifier {
+	if v.Added != nil {
+		return v.Added.Classifier
 	}
-	if err := json.Unmarshal(data, &named); err != nil || named.Classifier == nil {
-		return cmp.Or(err, errors.New("it must have a classifier"))
-	}
-	v.Classifier = new(pska.Classifier)
-	if l, found := learners[named.Kind]; found {
-		v.Classifier = l.blank()
-	} else if named.Kind != "" {
-		return fmt.Errorf("its method %q is not among the %v that this program has", named.Kind, Methods)
-	}
-	return json.Unmarshal(data, (*fields)(v))
-}
-
-// machines returns the classifier if it is a kernel machine, and otherwise an empty one.
-func (v *Vectors) machines() *pska.Classifier {
-	c, _ := v.Classifier.(*pska.Classifier)
-	return cmp.Or(c, new(pska.Classifier))
+	return v.Classifier
 }
 
 func (v *Vectors) input() Input {
@@ -78,8 +58,8 @@ func (v *Vectors) Prepare(row []float32) {
 
 // CheckRow returns the reason, if there is one, why a vector cannot be classified.
 func (v *Vectors) CheckRow(row []float32) error {
-	if len(row) != v.Classifier.Width() {
-		return fmt.Errorf("it has %d values, and the model takes %d", len(row), v.Classifier.Width())
+	if len(row) != v.classifier().Width() {
+		return fmt.Errorf("it has %d values, and the model takes %d", len(row), v.classifier().Width())
 	}
 	if !matrix.Finite(row) {
 		return errors.New("it holds NaN or infinity")
@@ -87,7 +67,7 @@ func (v *Vectors) CheckRow(row []float32) error {
 	if v.Encoding != nil && !slices.ContainsFunc(row, func(x float32) bool { return x != 0 }) {
 		return ErrBlank
 	}
-	if v.Floor || v.machines().Distance != kernel.Chi2 {
+	if v.Floor || v.Added != nil || v.Classifier.Distance != kernel.Chi2 {
 		return nil
 	}
 	if at := slices.IndexFunc(row, func(x float32) bool { return x < 0 }); at >= 0 {
@@ -110,7 +90,7 @@ func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction,
 		}
 		queries, at = append(queries, row), append(at, i)
 	}
-	decisions, err := v.Classifier.Decide(ctx, queries)
+	decisions, err := v.classifier().Decide(ctx, queries)
 	if err != nil {
 		return nil, err
 	}
@@ -124,10 +104,10 @@ func (v *Vectors) Classify(ctx context.Context, rows [][]float32) ([]Prediction,
 }
 
 func (v *Vectors) check(classes int) error {
-	if v.Classifier == nil || (v.Encoding == nil) == (v.Columns == nil) {
+	if (v.Classifier == nil) == (v.Added == nil) || (v.Encoding == nil) == (v.Columns == nil) {
 		return errors.New("it must have a classifier, and an encoding or columns")
 	}
-	if err := v.Classifier.Check(); err != nil {
+	if err := v.classifier().Check(); err != nil {
 		return err
 	}
 	var width int
@@ -139,12 +119,14 @@ func (v *Vectors) check(classes int) error {
 		width = v.Encoding.Vocabulary.Size()
 	}
 	misfit := errors.New("its classifier does not fit its features and classes")
-	if s := v.Scaling; width != v.Classifier.Width() || s != nil && (len(s.Shift) != width || len(s.Factor) != width) {
+	if s := v.Scaling; width != v.classifier().Width() || s != nil && (len(s.Shift) != width || len(s.Factor) != width) {
 		return misfit
 	}
-	decided := matrix.Dense{Cols: v.machines().Machines.Classes}
-	if v.Kind != "" { // with no rows to decide, it still tells its number of classes
-		decided, _ = v.Classifier.Decide(context.Background(), nil)
+	var decided matrix.Dense
+	if v.Added != nil { // with no rows to decide, it still tells its number of classes
+		decided, _ = v.Added.Classifier.Decide(context.Background(), nil)
+	} else {
+		decided.Cols = v.Classifier.Machines.Classes
 	}
 	if decided.Cols != classes {
 		return misfit

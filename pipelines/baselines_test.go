@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"example.com/kinema/learn/pska"
 	"example.com/kinema/model"
 	"example.com/kinema/pipelines"
 	"example.com/kinema/pipelines/runner"
@@ -48,7 +47,7 @@ func TestBaselinesSearchOnlyWhatWasLeftOut(t *testing.T) {
 			c.given.Sparsity > 0 && s.Sparsity != c.given.Sparsity || c.given.Lambda > 0 && s.Lambda != c.given.Lambda {
 			t.Errorf("%+v: tried %v, and saved %+v in format %d", c.given, tried, s, formatOf(run))
 		}
-		switch classifier := m.Vectors.Classifier.(*pska.Classifier); {
+		switch classifier := m.Vectors.Classifier; {
 		case c.given.Bands > 0 && len(classifier.Gate.Ends) != c.given.Bands,
 			c.given.Sparsity == 0.3 && (classifier.Rows.Cols != 9 || classifier.Width() != 13),
 			classifier.Suppressed != (c.given.Adaptation == model.Suppression):
@@ -75,8 +74,8 @@ func TestLocalisedKernelsFollowTheEncoding(t *testing.T) {
 	for _, span := range v.Encoding.Vocabulary.Spans() {
 		histograms = append(histograms, span.End)
 	}
-	if ends := v.Classifier.(*pska.Classifier).Gate.Ends; !slices.Equal(ends, histograms) {
-		t.Errorf("the bands end at %v, and the histograms at %v", ends, histograms)
+	if !slices.Equal(v.Classifier.Gate.Ends, histograms) {
+		t.Errorf("the bands end at %v, and the histograms at %v", v.Classifier.Gate.Ends, histograms)
 	}
 }
 

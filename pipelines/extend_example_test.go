@@ -108,6 +108,6 @@ func Example_extending() {
 
 	m := must(model.Load(training.Out))
 	p := must(m.Predict(ctx, filepath.Join(clips, "walk", "p0.avi"), nil))
-	fmt.Printf("%T on %T: %s\n", m.Vectors.Classifier, m.Vectors.Encoding.Descriptors.Features(), m.Classes[p.Class])
+	fmt.Printf("%T on %T: %s\n", m.Vectors.Added.Classifier, m.Vectors.Encoding.Descriptors.Features(), m.Classes[p.Class])
 	// Output: *pipelines_test.centroids on pipelines_test.changes: walk
 }

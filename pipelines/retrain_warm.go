@@ -20,10 +20,14 @@ type solverState struct {
 	Machines *svm.Machines
 }
 
-// seal covers the solvers' versions too, so that another release's state is not believed.
+// stateFormat changes only when an earlier release's state can no longer be read. A state is only
+// a start, so it serves a solver of any other version.
+const stateFormat = "3 1"
+
+// seal covers the format too, so that a state in another is not believed.
 func seal(state []byte) []byte {
 	hash := sha256.New()
-	fmt.Fprintln(hash, mmhcrf.Version, svm.Version)
+	fmt.Fprintln(hash, stateFormat)
 	hash.Write(state)
 	return hash.Sum(nil)
 }
@@ -33,7 +37,7 @@ func (s solverState) sealed() ([]byte, error) {
 	return append(state, seal(state)...), err
 }
 
-// unseal returns the zero state for a file that is missing, damaged or of another release.
+// unseal returns the zero state for a file that is missing, damaged or in another format.
 func unseal(file []byte) (s solverState) {
 	if size := len(file) - sha256.Size; size > 0 && bytes.Equal(file[size:], seal(file[:size])) {
 		if s, err := stage.Decode[solverState](file[:size]); err == nil {

@@ -3,7 +3,6 @@ package pipelines
 import (
 	"context"
 
-	"example.com/kinema/features/encode"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/model"
 	"example.com/kinema/transforms/extract"
@@ -12,17 +11,11 @@ import (
 // measuredClips is how many training clips tell the size of them all.
 const measuredClips = 16
 
-// shrinkable features can be told the short side to which larger clips are shrunk. Zero is their usual one.
-type shrinkable interface {
-	ShrunkTo(side int) encode.Features
-}
-
 // descriptors returns the features to train on. If the training clips are smaller than those
 // could take, any later clip is shrunk to their size, so that its figure is as large as theirs.
 func (t *trainer) descriptors(ctx context.Context) (model.Descriptors, error) {
 	d := model.NewDescriptors(t.data.input, t.settings)
-	features, ok := d.Features().(shrinkable)
-	if !ok {
+	if _, ok := d.ShrunkTo(0); !ok {
 		return d, nil
 	}
 	clips, err := t.extract(ctx, "", t.fit[:min(len(t.fit), measuredClips)], nil, extract.Sides)
@@ -41,16 +34,13 @@ func (t *trainer) descriptors(ctx context.Context) (model.Descriptors, error) {
 		largest = max(largest, side)
 	}
 	if largest < d.Features().Reading().MaxSide {
-		d = model.DescriptorsOf(features.ShrunkTo(largest))
+		d, _ = d.ShrunkTo(largest)
 	}
 	return d, nil
 }
 
 // hasUsualDescriptors reports whether training would give a model of clips or images the same descriptors, their size aside.
 func hasUsualDescriptors(m *model.Model) bool {
-	own, usual := m.Vectors.Encoding.Descriptors, model.NewDescriptors(m.Input(), m.Settings)
-	if features, ok := own.Features().(shrinkable); ok && own.Version == usual.Version {
-		own = model.DescriptorsOf(features.ShrunkTo(0))
-	}
-	return alike(own, usual)
+	own, _ := m.Vectors.Encoding.Descriptors.ShrunkTo(0)
+	return alike(own, model.NewDescriptors(m.Input(), m.Settings))
 }

@@ -112,9 +112,10 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 	t.chosen, t.x, t.doubts = best.Candidate, v.x, best.doubts
 	s := t.settings
 	s.KernelSettings, s.Cost = best.KernelSettings, best.Cost
-	if _, added := s.Method.Learner(); added {
-		v.base.Kind = s.Method
-	} else if s.Method = model.PSKA; s.Adaptation == model.None {
+	_, added := s.Method.Learner()
+	if s.Adaptation != model.None {
+		s.Method = model.PSKA
+	} else if !added {
 		s.Method = model.SVM
 	}
 	if v.base.Encoding != nil {
@@ -134,7 +135,11 @@ func (t *trainer) fitMachines(ctx context.Context, v *vectors, best tried) (resu
 		}
 		trained := v.base
 		trained.Floor = trained.Floor && s.Distance == kernel.Chi2
-		trained.Classifier, trained.Calibration = classifier, best.calibration
+		if trained.Calibration = best.calibration; added {
+			trained.Added = &model.Added{Method: s.Method, Classifier: classifier}
+		} else {
+			trained.Classifier = classifier.(*pska.Classifier)
+		}
 		r.models[i] = &model.Model{Classes: v.classes, Settings: s, Vectors: &trained}
 		store.Forget(t.stage.Cache)
 	}
@@ -153,7 +158,7 @@ func (t *trainer) fitClassifier(ctx context.Context, v *vectors, x kernels.Rows,
 			return nil, err
 		}
 	}
-	name := string(cmp.Or(v.base.Kind, model.SVM))
+	name := string(cmp.Or(trial.Settings.Method, model.SVM))
 	t.Monitor.Begin(name, "rounds", 0)
 	solutions, err := solveAll(ctx, t.driver, []*solve.Trial{trial})
 	if err != nil {

@@ -37,7 +37,9 @@ type Candidate struct {
 func (c Candidate) measure() measure { return measure{c.Distance, c.Adaptation == model.Neighbours} }
 
 func (c Candidate) String() string {
-	if c.Distance == "" {
+	if c.Distance == "" && c.Cost == 0 {
+		return "the method's only setting"
+	} else if c.Distance == "" {
 		return fmt.Sprintf("C = %.3g", c.Cost)
 	}
 	text := fmt.Sprintf("the linear kernel, C = %.3g", c.Cost)
@@ -140,7 +142,7 @@ func best(list []tried) tried {
 func (cv *validation) choose(ctx context.Context, plain, adapted []measure) (tried, error) {
 	if l, added := cv.settings.Method.Learner(); added {
 		c := Candidate{KernelSettings: cv.settings.KernelSettings}
-		c.Distance, c.Adaptation = "", model.None
+		c.Adaptation = model.None
 		all, err := cv.try(ctx, []plan{{c, given(cv.settings.Cost, l.Costs, 1)}})
 		if err != nil {
 			return tried{}, err

@@ -25,8 +25,8 @@ const (
 	// batchFiles is the most files that share an ffmpeg. Its start is then a fifth of their decoding.
 	batchFiles = 12
 	// A file joins a batch if it has at most smallFile bytes. A batch fails at a picture of over batchPixels,
-	// since each file has a decoder of its own, and when its frames take over batchBytes.
-	smallFile, batchPixels, batchBytes = 512 << 10, 1280 * 720, 64 << 20
+	// which is a little more than 480×320, and when its frames take over batchBytes.
+	smallFile, batchPixels, batchBytes = 512 << 10, 160_000, 64 << 20
 	// frameBytes is about what a frame takes beside its pixels.
 	frameBytes = 1 << 10
 	// patience is by how many the batches that failed may outnumber the others before no more are tried.
@@ -81,7 +81,7 @@ func (b *Batch) take(ctx context.Context, path string, d decoding) []stamped {
 			var err error
 			if b.clips, err = d.together(ctx, paths); err != nil {
 				b.failures.Add(1)
-			} else {
+			} else if b.failures.Load() >= 0 {
 				b.failures.Add(-1)
 			}
 		}

@@ -56,7 +56,7 @@ func TestABatchPassesNoFaultOn(t *testing.T) {
 	}
 	t.Parallel()
 	dir := t.TempDir()
-	render(t, dir, pattern+"-c:v mpeg4 -g 1 good.mp4  -c:v mpeg4 other.avi  -c:v mpeg2video a.ts  -c:v mpeg2video -s 32x48 b.ts  -frames 1 -s 1400x800 large.mp4")
+	render(t, dir, pattern+"-c:v mpeg4 -g 1 good.mp4  -c:v mpeg4 other.avi  -c:v mpeg2video a.ts  -c:v mpeg2video -s 32x48 b.ts  -frames 1 -s 640x360 large.mp4")
 	hole := load(t, dir, "good.mp4")
 	clear(hole[len(hole)/10 : len(hole)*4/10])
 	save(t, dir, "hole.mp4", hole)

@@ -25,6 +25,11 @@ func TestGeometry(t *testing.T) {
 		binary.BigEndian.PutUint32(matrix[4*i:], uint32(value))
 	}
 	save(t, dir, "turned.mp4", turned)
+	const diagonal = 46341 // √½ in 16.16 bits
+	for i, value := range []int32{diagonal, diagonal, 0, -diagonal, diagonal} {
+		binary.BigEndian.PutUint32(matrix[4*i:], uint32(value))
+	}
+	save(t, dir, "askew.mp4", turned)
 
 	pictures := map[string]Frame{}
 	for _, c := range []struct {
@@ -34,6 +39,7 @@ func TestGeometry(t *testing.T) {
 	}{
 		{"plain.mp4", 100, [4]int{64, 48, 64, 48}},
 		{"turned.mp4", 0, [4]int{48, 64, 48, 64}},
+		{"askew.mp4", 0, [4]int{64, 48, 64, 48}},
 		{"wide.mp4", 25, [4]int{50, 25, 64, 48}},
 	} {
 		f := wantFrames(t, filepath.Join(dir, c.name), Options{MaxSide: c.maxSide}, 1)[0]

@@ -103,6 +103,7 @@ type decodeLog struct {
 	done       chan struct{} // closed at the log's end, after which the fields below may be read
 
 	timeBase float64 // seconds in one unit of a timestamp; 0 until our filter has spoken
+	offered  float64 // the last that any line has stated
 	times    timeline
 	frames   int
 	file     header // no longer changes once our filter has spoken
@@ -146,16 +147,20 @@ func (l *decodeLog) read(log io.Reader) {
 }
 
 func (l *decodeLog) parse(line string) {
+	// This line lacks our filter's name if the warning before it, of an odd angle, has no end. The next one has it.
+	if strings.Contains(line, "config in") {
+		if m := timeBaseLine.FindStringSubmatch(line); m != nil {
+			l.offered = number(m[1]) / number(m[2])
+		}
+	}
 	switch {
 	case l.timeBase > 0 && strings.Contains(line, " pts:"):
 		if m := frameLine.FindStringSubmatch(line); m != nil {
 			shape := Shape{int(number(m[4])), int(number(m[5])), number(m[2]) / number(m[3])}
 			l.addFrame(stamp{header: &l.file, Shape: shape, own: number(m[1]) * l.timeBase, interlaced: m[6] != ""})
 		}
-	case strings.Contains(line, l.filterName):
-		if m := timeBaseLine.FindStringSubmatch(line); m != nil {
-			l.timeBase = number(m[1]) / number(m[2])
-		}
+	case strings.Contains(line, l.filterName) && strings.Contains(line, " time_base: "):
+		l.timeBase = l.offered
 	case !l.opened && strings.HasPrefix(line, "[info] Input #0"):
 		l.opened, l.atOpening = true, l.findings
 		l.file.stream = strings.HasPrefix(line, "[info] Input #0, mpeg") || strings.HasPrefix(line, "[info] Input #0, ogg")

@@ -71,7 +71,7 @@ func (b *bench) sparsityCurve(data string, plain *model.Model) {
 	}
 	p.Sums = kernel.Stored(must(kernel.Whole(b.ctx, kernel.L1, p.X, nil)))
 	queries := b.encoded(plain, test)
-	score := func(c model.Classifier) string {
+	score := func(c *pska.Classifier) string {
 		v := *plain.Vectors
 		v.Classifier = c
 		truth, predicted, scores := make([]int, len(test)), make([]int, len(test)), make([][]float32, len(test))

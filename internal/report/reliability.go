@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"example.com/kinema/features/table"
-	"example.com/kinema/learn/pska"
 	"example.com/kinema/model"
 )
 
@@ -54,7 +53,7 @@ type sample struct {
 
 func (r *Run) reliability(ctx context.Context) *reliability {
 	v := r.Model.Vectors
-	if v == nil || v.Kind != "" || r.Model.Settings.Adaptation == model.None {
+	if v == nil || v.Added != nil || r.Model.Settings.Adaptation == model.None {
 		return nil
 	}
 	section := new(reliability)
@@ -96,7 +95,7 @@ func (r *Run) reliability(ctx context.Context) *reliability {
 
 // judge returns the reliabilities of the first rows, and counts those rows in the section.
 func (r *Run) judge(ctx context.Context, section *reliability) (samples []sample, _ error) {
-	classifier := r.Model.Vectors.Classifier.(*pska.Classifier)
+	classifier := r.Model.Vectors.Classifier
 	rows, scored, err := r.Vectors(ctx, min(max(judgedValues/classifier.Width(), fewestJudged), judgedRows))
 	if err != nil {
 		return nil, err

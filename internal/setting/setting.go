@@ -9,6 +9,7 @@
 //	flag:",positive"       a number that must be above 0 when it is given, because 0 stands for its default
 //	flag:"-"               a struct whose fields are left out
 //
+// A setting is a kind of string, an int, uint64, float64, bool, []string or [time.Duration], or has UnmarshalText.
 // Structs within the struct are searched too. A pointer to a number or a bool stays nil until it is given.
 package setting
 

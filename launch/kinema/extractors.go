@@ -3,7 +3,9 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 
 	"example.com/kinema/features/efros"
 	"example.com/kinema/features/encode"
@@ -28,11 +30,27 @@ type extraction struct {
 	add   func(rows []float32)
 }
 
-// extractors are the kinds of feature. Each returns the shape of a row.
-var extractors = []struct {
+// An extractor is a kind of feature. It returns the shape of a row.
+type extractor struct {
 	name, shape string
 	run         func(extraction, context.Context) ([]int, error)
-}{
+}
+
+// extractors returns the usual ones, and one for each other registered descriptor.
+func extractors() []extractor {
+	all := slices.Clone(usualExtractors)
+	for _, name := range model.Features {
+		if !slices.ContainsFunc(all, func(e extractor) bool { return e.name == string(name) }) {
+			features := model.NewDescriptors("", model.Settings{KernelSettings: model.KernelSettings{Features: name}}).Features()
+			all = append(all, extractor{string(name), fmt.Sprint("descriptors × ", features.Layout().Width), func(e extraction, ctx context.Context) ([]int, error) {
+				return []int{features.Layout().Width}, encode.Describe(ctx, e.path, features, func(rows matrix.Dense) { e.add(rows.Data) })
+			}})
+		}
+	}
+	return all
+}
+
+var usualExtractors = []extractor{
 	{"flow", "(frames − 1) × height × width × (u, v)", extraction.flow},
 	{"figure", "frames × (x, y, width, height): the figure's box in the clip's pixels, or NaN", extraction.figure},
 	{"efros", "frames × 24 × 16 × (right, left, down, up): its motion at up to 25 frames a second, or zeros", extraction.motion},

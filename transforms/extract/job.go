@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"reflect"
+	"slices"
 	"strconv"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
@@ -14,7 +15,6 @@ import (
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/recording"
 	"example.com/kinema/features/video"
-	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/progress"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/transforms/stage"
@@ -132,39 +132,50 @@ func (fn *planFn) ProcessElement(ctx context.Context, shard int, next func(*File
 	if err != nil {
 		return stage.Fail(err)
 	}
-	all, err := parallel.Map(ctx, stage.All(next), func(f File) (*pending, error) { return r.look(ctx, fn.Job.Cache, f) })
-	if err != nil {
-		return stage.Fail(err)
-	}
+	// Files are taken some hundreds at a time: enough to share ffmpegs, and so few that each is decoded soon after it is hashed.
+	const together = 480
 	finished := task{Shard: strconv.Itoa(shard)}
+	for some := range slices.Chunk(stage.All(next), together) {
+		err := r.beginAll(ctx, fn.Job.Cache, some, func(t task) {
+			if t.Plan == "" {
+				finished.Results = append(finished.Results, t.Results...)
+			} else {
+				emit(t)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	emit(finished)
+	return nil
+}
+
+// beginAll emits the tasks of some files. Only those that the cache lacks are given to ffmpeg.
+func (r recipe) beginAll(ctx context.Context, cache string, files []File, emit func(task)) error {
 	var open []*pending
 	var recordings []recording.File
-	for _, p := range all {
+	err := stage.Each(ctx, files, func(p *pending) {
 		if len(p.missing) > 0 {
 			open, recordings = append(open, p), append(recordings, p.file)
 		} else {
-			finished.Results = append(finished.Results, p.results...)
+			emit(task{Results: p.results})
 			progress.Tick(ctx)
 		}
+	}, func(f File) (*pending, error) { return r.look(ctx, cache, f) })
+	if err != nil {
+		return err
 	}
 	for i, f := range recording.Together(recordings) {
 		open[i].file = f
 	}
-	err = stage.Each(ctx, open, stage.Spread(func(t task) {
-		if t.Plan == "" {
-			finished.Results = append(finished.Results, t.Results...)
-		} else {
-			emit(t)
-		}
-	}), func(p *pending) ([]task, error) {
-		tasks, err := r.begin(ctx, fn.Job.Cache, p)
+	return stage.Each(ctx, open, stage.Spread(emit), func(p *pending) ([]task, error) {
+		tasks, err := r.begin(ctx, cache, p)
 		if len(tasks) == 1 {
 			progress.Tick(ctx)
 		}
 		return tasks, err
 	})
-	emit(finished)
-	return err
 }
 
 // pending is a file, with a result for each of its clips. Those that the cache lacks point into the results.

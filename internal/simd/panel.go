@@ -24,6 +24,9 @@ func (t Term) Weighted() Sum {
 	return [...]Sum{L1: {2, &l1WeightedPanel}, Chi2: {2, &chi2WeightedPanel}, L2: {2, &l2WeightedPanel}}[t]
 }
 
+// Least returns the sum of the lesser of two values.
+func Least() Sum { return Sum{1, &leastPanel} }
+
 // Expanded returns the sum of (p − p′)·(q − q′) + r·r′, for rows with the planes p, q and r.
 func Expanded() Sum { return Sum{3, &expandedPanel} }
 
@@ -58,7 +61,7 @@ var (
 
 	l1WeightedPanel, chi2WeightedPanel = forms(panelGo(L1.weightedGo)), forms(panelGo(Chi2.weightedGo))
 	l2WeightedPanel, expandedPanel     = forms(panelGo(L2.weightedGo)), forms(panelGo(expandedGo))
-	foldedPanel                        = forms(panelGo(foldedGo))
+	foldedPanel, leastPanel            = forms(panelGo(foldedGo)), forms(panelGo(leastGo))
 )
 
 // fourSums compares a row with the first four of a panel. That is enough sums to hide the latency of addition.
@@ -116,6 +119,14 @@ func (t Term) weightedGo(row, panel []float32, n int) (s0, s1, s2, s3 float32) {
 			d0, d1, d2, d3 = chi2(x, y[0]), chi2(x, y[1]), chi2(x, y[2]), chi2(x, y[3])
 		}
 		s0, s1, s2, s3 = s0+z*w[0]*d0, s1+z*w[1]*d1, s2+z*w[2]*d2, s3+z*w[3]*d3
+	}
+	return s0, s1, s2, s3
+}
+
+func leastGo(row, panel []float32, n int) (s0, s1, s2, s3 float32) {
+	for l, x := range row[:n] {
+		y := fourAt(panel, l)
+		s0, s1, s2, s3 = s0+min(x, y[0]), s1+min(x, y[1]), s2+min(x, y[2]), s3+min(x, y[3])
 	}
 	return s0, s1, s2, s3
 }

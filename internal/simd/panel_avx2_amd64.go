@@ -11,6 +11,9 @@ func transposeLanesAVX2(dst []float32, stride int, rows [][]float32, from int, t
 func prefetchAVX2(x []float32)
 
 //go:noescape
+func leastPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+
+//go:noescape
 func productPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 
 //go:noescape
@@ -40,6 +43,7 @@ func foldedPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, 
 func init() {
 	transposeLanes[avx2] = transposeLanesAVX2
 	prefetch[avx2] = prefetchAVX2
+	leastPanel[avx2] = leastPanelAVX2
 	productPanel[avx2] = productPanelAVX2
 	l1Panel[avx2] = l1PanelAVX2
 	chi2Panel[avx2] = chi2PanelAVX2

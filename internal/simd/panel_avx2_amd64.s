@@ -105,6 +105,355 @@ l1:
 	VZEROUPPER
 	RET
 
+// func leastPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+// Requires: AVX, AVX2, CMOV, FMA3
+TEXT ·leastPanelAVX2(SB), NOSPLIT, $0-104
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Y0
+	VCVTDQ2PS    Y0, Y0
+	XORQ         AX, AX
+	MOVQ         a_len+40(FP), CX
+	JMP          l2
+
+l1:
+	XORQ DX, DX
+	MOVQ cols+88(FP), BX
+	JMP  l6
+
+l5:
+	IMUL3Q $0x18, AX, SI
+	MOVQ   a_base+32(FP), DI
+	ADDQ   DI, SI
+	MOVQ   (SI), DI
+	MOVQ   24(SI), R8
+	MOVQ   48(SI), R9
+	MOVQ   72(SI), R10
+	MOVQ   96(SI), SI
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	VXORPS Y10, Y10, Y10
+	MOVQ   panel_base+56(FP), R11
+	XORQ   R12, R12
+	LEAQ   (R11)(DX*4), R11
+	MOVQ   n+80(FP), R13
+
+l7:
+	VMOVUPS      (R11), Y11
+	VMOVUPS      32(R11), Y12
+	VBROADCASTSS (DI)(R12*4), Y13
+	VMINPS       Y11, Y13, Y14
+	VFMADD231PS  Y14, Y0, Y1
+	VMINPS       Y12, Y13, Y13
+	VFMADD231PS  Y13, Y0, Y2
+	VBROADCASTSS (R8)(R12*4), Y13
+	VMINPS       Y11, Y13, Y14
+	VFMADD231PS  Y14, Y0, Y3
+	VMINPS       Y12, Y13, Y13
+	VFMADD231PS  Y13, Y0, Y4
+	VBROADCASTSS (R9)(R12*4), Y13
+	VMINPS       Y11, Y13, Y14
+	VFMADD231PS  Y14, Y0, Y5
+	VMINPS       Y12, Y13, Y13
+	VFMADD231PS  Y13, Y0, Y6
+	VBROADCASTSS (R10)(R12*4), Y13
+	VMINPS       Y11, Y13, Y14
+	VFMADD231PS  Y14, Y0, Y7
+	VMINPS       Y12, Y13, Y13
+	VFMADD231PS  Y13, Y0, Y8
+	VBROADCASTSS (SI)(R12*4), Y13
+	VMINPS       Y11, Y13, Y11
+	VFMADD231PS  Y11, Y0, Y9
+	VMINPS       Y12, Y13, Y11
+	VFMADD231PS  Y11, Y0, Y10
+	ADDQ         $0x00000100, R11
+	INCQ         R12
+	DECQ         R13
+	JG           l7
+	MOVQ         stride+24(FP), SI
+	MOVQ         add+96(FP), DI
+	CMPQ         DI, $0x00
+	JE           l8
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         AX, R8
+	IMULQ        SI, R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI)(DX*4), Y11
+	VADDPS       Y11, Y1, Y1
+	VMOVUPS      32(DI)(DX*4), Y11
+	VADDPS       Y11, Y2, Y2
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Y11
+	VADDPS       Y11, Y3, Y3
+	VMOVUPS      32(DI)(DX*4), Y11
+	VADDPS       Y11, Y4, Y4
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Y11
+	VADDPS       Y11, Y5, Y5
+	VMOVUPS      32(DI)(DX*4), Y11
+	VADDPS       Y11, Y6, Y6
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Y11
+	VADDPS       Y11, Y7, Y7
+	VMOVUPS      32(DI)(DX*4), Y11
+	VADDPS       Y11, Y8, Y8
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Y11
+	VADDPS       Y11, Y9, Y9
+	VMOVUPS      32(DI)(DX*4), Y11
+	VADDPS       Y11, Y10, Y10
+
+l8:
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    AX, R8
+	IMULQ   SI, R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS Y1, (DI)(DX*4)
+	VMOVUPS Y2, 32(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Y3, (DI)(DX*4)
+	VMOVUPS Y4, 32(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Y5, (DI)(DX*4)
+	VMOVUPS Y6, 32(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Y7, (DI)(DX*4)
+	VMOVUPS Y8, 32(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Y9, (DI)(DX*4)
+	VMOVUPS Y10, 32(DI)(DX*4)
+	ADDQ    $0x00000010, DX
+
+l6:
+	LEAQ 16(DX), SI
+	CMPQ SI, BX
+	JLE  l5
+
+l3:
+	MOVQ   cols+88(FP), BX
+	CMPQ   BX, DX
+	JLE    l4
+	IMUL3Q $0x18, AX, BX
+	MOVQ   a_base+32(FP), SI
+	ADDQ   SI, BX
+	MOVQ   (BX), SI
+	MOVQ   24(BX), DI
+	MOVQ   48(BX), R8
+	MOVQ   72(BX), R9
+	MOVQ   96(BX), BX
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	MOVQ   panel_base+56(FP), R10
+	XORQ   R11, R11
+	LEAQ   (R10)(DX*4), R10
+	MOVQ   n+80(FP), R12
+
+l9:
+	VMOVUPS      (R10), Y6
+	VBROADCASTSS (SI)(R11*4), Y7
+	VMINPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y0, Y1
+	VBROADCASTSS (DI)(R11*4), Y7
+	VMINPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y0, Y2
+	VBROADCASTSS (R8)(R11*4), Y7
+	VMINPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y0, Y3
+	VBROADCASTSS (R9)(R11*4), Y7
+	VMINPS       Y6, Y7, Y7
+	VFMADD231PS  Y7, Y0, Y4
+	VBROADCASTSS (BX)(R11*4), Y7
+	VMINPS       Y6, Y7, Y6
+	VFMADD231PS  Y6, Y0, Y5
+	ADDQ         $0x00000100, R10
+	INCQ         R11
+	DECQ         R12
+	JG           l9
+	MOVQ         stride+24(FP), BX
+	MOVQ         cols+88(FP), SI
+	SUBQ         DX, SI
+	MOVQ         $0x00000008, DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	VMOVQ        SI, X6
+	VBROADCASTSS X6, Y6
+	VPCMPGTD     count<>+0(SB), Y6, Y6
+	MOVQ         add+96(FP), SI
+	CMPQ         SI, $0x00
+	JE           l10
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         AX, DI
+	IMULQ        BX, DI
+	LEAQ         (SI)(DI*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y6, Y7
+	VADDPS       Y7, Y1, Y1
+	LEAQ         (SI)(BX*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y6, Y7
+	VADDPS       Y7, Y2, Y2
+	LEAQ         (SI)(BX*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y6, Y7
+	VADDPS       Y7, Y3, Y3
+	LEAQ         (SI)(BX*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y6, Y7
+	VADDPS       Y7, Y4, Y4
+	LEAQ         (SI)(BX*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y6, Y7
+	VADDPS       Y7, Y5, Y5
+
+l10:
+	MOVQ       dst_base+0(FP), SI
+	MOVQ       AX, DI
+	IMULQ      BX, DI
+	LEAQ       (SI)(DI*4), SI
+	VMASKMOVPS Y1, Y6, (SI)(DX*4)
+	LEAQ       (SI)(BX*4), SI
+	VMASKMOVPS Y2, Y6, (SI)(DX*4)
+	LEAQ       (SI)(BX*4), SI
+	VMASKMOVPS Y3, Y6, (SI)(DX*4)
+	LEAQ       (SI)(BX*4), SI
+	VMASKMOVPS Y4, Y6, (SI)(DX*4)
+	LEAQ       (SI)(BX*4), SI
+	VMASKMOVPS Y5, Y6, (SI)(DX*4)
+	ADDQ       $0x08, DX
+	JMP        l3
+
+l4:
+	ADDQ $0x00000005, AX
+
+l2:
+	LEAQ 5(AX), DX
+	CMPQ DX, CX
+	JLE  l1
+	MOVQ a_len+40(FP), CX
+	JMP  l12
+
+l11:
+	XORQ DX, DX
+	MOVQ cols+88(FP), BX
+	JMP  l16
+
+l15:
+	IMUL3Q $0x18, AX, SI
+	MOVQ   a_base+32(FP), DI
+	ADDQ   DI, SI
+	MOVQ   (SI), SI
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	MOVQ   panel_base+56(FP), DI
+	XORQ   R8, R8
+	LEAQ   (DI)(DX*4), DI
+	MOVQ   n+80(FP), R9
+
+l17:
+	VMOVUPS      (DI), Y3
+	VMOVUPS      32(DI), Y4
+	VBROADCASTSS (SI)(R8*4), Y5
+	VMINPS       Y3, Y5, Y3
+	VFMADD231PS  Y3, Y0, Y1
+	VMINPS       Y4, Y5, Y3
+	VFMADD231PS  Y3, Y0, Y2
+	ADDQ         $0x00000100, DI
+	INCQ         R8
+	DECQ         R9
+	JG           l17
+	MOVQ         stride+24(FP), SI
+	MOVQ         add+96(FP), DI
+	CMPQ         DI, $0x00
+	JE           l18
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         AX, R8
+	IMULQ        SI, R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI)(DX*4), Y3
+	VADDPS       Y3, Y1, Y1
+	VMOVUPS      32(DI)(DX*4), Y3
+	VADDPS       Y3, Y2, Y2
+
+l18:
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    AX, R8
+	IMULQ   SI, R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS Y1, (DI)(DX*4)
+	VMOVUPS Y2, 32(DI)(DX*4)
+	ADDQ    $0x00000010, DX
+
+l16:
+	LEAQ 16(DX), SI
+	CMPQ SI, BX
+	JLE  l15
+
+l13:
+	MOVQ   cols+88(FP), BX
+	CMPQ   BX, DX
+	JLE    l14
+	IMUL3Q $0x18, AX, BX
+	MOVQ   a_base+32(FP), SI
+	ADDQ   SI, BX
+	MOVQ   (BX), BX
+	VXORPS Y1, Y1, Y1
+	MOVQ   panel_base+56(FP), SI
+	XORQ   DI, DI
+	LEAQ   (SI)(DX*4), SI
+	MOVQ   n+80(FP), R8
+
+l19:
+	VMOVUPS      (SI), Y2
+	VBROADCASTSS (BX)(DI*4), Y3
+	VMINPS       Y2, Y3, Y2
+	VFMADD231PS  Y2, Y0, Y1
+	ADDQ         $0x00000100, SI
+	INCQ         DI
+	DECQ         R8
+	JG           l19
+	MOVQ         stride+24(FP), BX
+	MOVQ         cols+88(FP), SI
+	SUBQ         DX, SI
+	MOVQ         $0x00000008, DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	VMOVQ        SI, X2
+	VBROADCASTSS X2, Y2
+	VPCMPGTD     count<>+0(SB), Y2, Y2
+	MOVQ         add+96(FP), SI
+	CMPQ         SI, $0x00
+	JE           l20
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         AX, DI
+	IMULQ        BX, DI
+	LEAQ         (SI)(DI*4), SI
+	VMASKMOVPS   (SI)(DX*4), Y2, Y3
+	VADDPS       Y3, Y1, Y1
+
+l20:
+	MOVQ       dst_base+0(FP), SI
+	MOVQ       AX, DI
+	IMULQ      BX, DI
+	LEAQ       (SI)(DI*4), SI
+	VMASKMOVPS Y1, Y2, (SI)(DX*4)
+	ADDQ       $0x08, DX
+	JMP        l13
+
+l14:
+	ADDQ $0x00000001, AX
+
+l12:
+	LEAQ 1(AX), DX
+	CMPQ DX, CX
+	JLE  l11
+	VZEROUPPER
+	RET
+
 // func productPanelAVX2(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 // Requires: AVX, AVX2, CMOV, FMA3
 TEXT ·productPanelAVX2(SB), NOSPLIT, $0-104

@@ -11,6 +11,9 @@ func transposeLanesAVX512(dst []float32, stride int, rows [][]float32, from int,
 func prefetchAVX512(x []float32)
 
 //go:noescape
+func leastPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+
+//go:noescape
 func productPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 
 //go:noescape
@@ -40,6 +43,7 @@ func foldedPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32
 func init() {
 	transposeLanes[avx512] = transposeLanesAVX512
 	prefetch[avx512] = prefetchAVX512
+	leastPanel[avx512] = leastPanelAVX512
 	productPanel[avx512] = productPanelAVX512
 	l1Panel[avx512] = l1PanelAVX512
 	chi2Panel[avx512] = chi2PanelAVX512

@@ -201,6 +201,469 @@ l1:
 	VZEROUPPER
 	RET
 
+// func leastPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+// Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
+TEXT ·leastPanelAVX512(SB), NOSPLIT, $0-104
+	MOVQ         $0x00000001, AX
+	VMOVQ        AX, X0
+	VBROADCASTSS X0, Z0
+	VCVTDQ2PS    Z0, Z0
+	XORQ         AX, AX
+	MOVQ         a_len+40(FP), CX
+	JMP          l2
+
+l1:
+	XORQ DX, DX
+	MOVQ cols+88(FP), BX
+	JMP  l6
+
+l5:
+	IMUL3Q $0x18, AX, SI
+	MOVQ   a_base+32(FP), DI
+	ADDQ   DI, SI
+	MOVQ   (SI), DI
+	MOVQ   24(SI), R8
+	MOVQ   48(SI), R9
+	MOVQ   72(SI), R10
+	MOVQ   96(SI), R11
+	MOVQ   120(SI), SI
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	VXORPS Z7, Z7, Z7
+	VXORPS Z8, Z8, Z8
+	VXORPS Z9, Z9, Z9
+	VXORPS Z10, Z10, Z10
+	VXORPS Z11, Z11, Z11
+	VXORPS Z12, Z12, Z12
+	VXORPS Z13, Z13, Z13
+	VXORPS Z14, Z14, Z14
+	VXORPS Z15, Z15, Z15
+	VXORPS Z16, Z16, Z16
+	VXORPS Z17, Z17, Z17
+	VXORPS Z18, Z18, Z18
+	VXORPS Z19, Z19, Z19
+	VXORPS Z20, Z20, Z20
+	VXORPS Z21, Z21, Z21
+	VXORPS Z22, Z22, Z22
+	VXORPS Z23, Z23, Z23
+	VXORPS Z24, Z24, Z24
+	MOVQ   panel_base+56(FP), R12
+	XORQ   R13, R13
+	LEAQ   (R12)(DX*4), R12
+	MOVQ   n+80(FP), R14
+
+l7:
+	VMOVUPS      (R12), Z25
+	VMOVUPS      64(R12), Z26
+	VMOVUPS      128(R12), Z27
+	VMOVUPS      192(R12), Z28
+	VBROADCASTSS (DI)(R13*4), Z29
+	VMINPS       Z25, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z1
+	VMINPS       Z26, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z2
+	VMINPS       Z27, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z3
+	VMINPS       Z28, Z29, Z29
+	VFMADD231PS  Z29, Z0, Z4
+	VBROADCASTSS (R8)(R13*4), Z29
+	VMINPS       Z25, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z5
+	VMINPS       Z26, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z6
+	VMINPS       Z27, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z7
+	VMINPS       Z28, Z29, Z29
+	VFMADD231PS  Z29, Z0, Z8
+	VBROADCASTSS (R9)(R13*4), Z29
+	VMINPS       Z25, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z9
+	VMINPS       Z26, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z10
+	VMINPS       Z27, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z11
+	VMINPS       Z28, Z29, Z29
+	VFMADD231PS  Z29, Z0, Z12
+	VBROADCASTSS (R10)(R13*4), Z29
+	VMINPS       Z25, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z13
+	VMINPS       Z26, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z14
+	VMINPS       Z27, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z15
+	VMINPS       Z28, Z29, Z29
+	VFMADD231PS  Z29, Z0, Z16
+	VBROADCASTSS (R11)(R13*4), Z29
+	VMINPS       Z25, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z17
+	VMINPS       Z26, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z18
+	VMINPS       Z27, Z29, Z30
+	VFMADD231PS  Z30, Z0, Z19
+	VMINPS       Z28, Z29, Z29
+	VFMADD231PS  Z29, Z0, Z20
+	VBROADCASTSS (SI)(R13*4), Z29
+	VMINPS       Z25, Z29, Z25
+	VFMADD231PS  Z25, Z0, Z21
+	VMINPS       Z26, Z29, Z25
+	VFMADD231PS  Z25, Z0, Z22
+	VMINPS       Z27, Z29, Z25
+	VFMADD231PS  Z25, Z0, Z23
+	VMINPS       Z28, Z29, Z25
+	VFMADD231PS  Z25, Z0, Z24
+	ADDQ         $0x00000100, R12
+	INCQ         R13
+	DECQ         R14
+	JG           l7
+	MOVQ         stride+24(FP), SI
+	MOVQ         add+96(FP), DI
+	CMPQ         DI, $0x00
+	JE           l8
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         AX, R8
+	IMULQ        SI, R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI)(DX*4), Z25
+	VADDPS       Z25, Z1, Z1
+	VMOVUPS      64(DI)(DX*4), Z25
+	VADDPS       Z25, Z2, Z2
+	VMOVUPS      128(DI)(DX*4), Z25
+	VADDPS       Z25, Z3, Z3
+	VMOVUPS      192(DI)(DX*4), Z25
+	VADDPS       Z25, Z4, Z4
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Z25
+	VADDPS       Z25, Z5, Z5
+	VMOVUPS      64(DI)(DX*4), Z25
+	VADDPS       Z25, Z6, Z6
+	VMOVUPS      128(DI)(DX*4), Z25
+	VADDPS       Z25, Z7, Z7
+	VMOVUPS      192(DI)(DX*4), Z25
+	VADDPS       Z25, Z8, Z8
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Z25
+	VADDPS       Z25, Z9, Z9
+	VMOVUPS      64(DI)(DX*4), Z25
+	VADDPS       Z25, Z10, Z10
+	VMOVUPS      128(DI)(DX*4), Z25
+	VADDPS       Z25, Z11, Z11
+	VMOVUPS      192(DI)(DX*4), Z25
+	VADDPS       Z25, Z12, Z12
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Z25
+	VADDPS       Z25, Z13, Z13
+	VMOVUPS      64(DI)(DX*4), Z25
+	VADDPS       Z25, Z14, Z14
+	VMOVUPS      128(DI)(DX*4), Z25
+	VADDPS       Z25, Z15, Z15
+	VMOVUPS      192(DI)(DX*4), Z25
+	VADDPS       Z25, Z16, Z16
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Z25
+	VADDPS       Z25, Z17, Z17
+	VMOVUPS      64(DI)(DX*4), Z25
+	VADDPS       Z25, Z18, Z18
+	VMOVUPS      128(DI)(DX*4), Z25
+	VADDPS       Z25, Z19, Z19
+	VMOVUPS      192(DI)(DX*4), Z25
+	VADDPS       Z25, Z20, Z20
+	LEAQ         (DI)(SI*4), DI
+	VMOVUPS      (DI)(DX*4), Z25
+	VADDPS       Z25, Z21, Z21
+	VMOVUPS      64(DI)(DX*4), Z25
+	VADDPS       Z25, Z22, Z22
+	VMOVUPS      128(DI)(DX*4), Z25
+	VADDPS       Z25, Z23, Z23
+	VMOVUPS      192(DI)(DX*4), Z25
+	VADDPS       Z25, Z24, Z24
+
+l8:
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    AX, R8
+	IMULQ   SI, R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS Z1, (DI)(DX*4)
+	VMOVUPS Z2, 64(DI)(DX*4)
+	VMOVUPS Z3, 128(DI)(DX*4)
+	VMOVUPS Z4, 192(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Z5, (DI)(DX*4)
+	VMOVUPS Z6, 64(DI)(DX*4)
+	VMOVUPS Z7, 128(DI)(DX*4)
+	VMOVUPS Z8, 192(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Z9, (DI)(DX*4)
+	VMOVUPS Z10, 64(DI)(DX*4)
+	VMOVUPS Z11, 128(DI)(DX*4)
+	VMOVUPS Z12, 192(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Z13, (DI)(DX*4)
+	VMOVUPS Z14, 64(DI)(DX*4)
+	VMOVUPS Z15, 128(DI)(DX*4)
+	VMOVUPS Z16, 192(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Z17, (DI)(DX*4)
+	VMOVUPS Z18, 64(DI)(DX*4)
+	VMOVUPS Z19, 128(DI)(DX*4)
+	VMOVUPS Z20, 192(DI)(DX*4)
+	LEAQ    (DI)(SI*4), DI
+	VMOVUPS Z21, (DI)(DX*4)
+	VMOVUPS Z22, 64(DI)(DX*4)
+	VMOVUPS Z23, 128(DI)(DX*4)
+	VMOVUPS Z24, 192(DI)(DX*4)
+	ADDQ    $0x00000040, DX
+
+l6:
+	LEAQ 64(DX), SI
+	CMPQ SI, BX
+	JLE  l5
+
+l3:
+	MOVQ   cols+88(FP), BX
+	CMPQ   BX, DX
+	JLE    l4
+	IMUL3Q $0x18, AX, BX
+	MOVQ   a_base+32(FP), SI
+	ADDQ   SI, BX
+	MOVQ   (BX), SI
+	MOVQ   24(BX), DI
+	MOVQ   48(BX), R8
+	MOVQ   72(BX), R9
+	MOVQ   96(BX), R10
+	MOVQ   120(BX), BX
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	VXORPS Z5, Z5, Z5
+	VXORPS Z6, Z6, Z6
+	MOVQ   panel_base+56(FP), R11
+	XORQ   R12, R12
+	LEAQ   (R11)(DX*4), R11
+	MOVQ   n+80(FP), R13
+
+l9:
+	VMOVUPS      (R11), Z7
+	VBROADCASTSS (SI)(R12*4), Z8
+	VMINPS       Z7, Z8, Z8
+	VFMADD231PS  Z8, Z0, Z1
+	VBROADCASTSS (DI)(R12*4), Z8
+	VMINPS       Z7, Z8, Z8
+	VFMADD231PS  Z8, Z0, Z2
+	VBROADCASTSS (R8)(R12*4), Z8
+	VMINPS       Z7, Z8, Z8
+	VFMADD231PS  Z8, Z0, Z3
+	VBROADCASTSS (R9)(R12*4), Z8
+	VMINPS       Z7, Z8, Z8
+	VFMADD231PS  Z8, Z0, Z4
+	VBROADCASTSS (R10)(R12*4), Z8
+	VMINPS       Z7, Z8, Z8
+	VFMADD231PS  Z8, Z0, Z5
+	VBROADCASTSS (BX)(R12*4), Z8
+	VMINPS       Z7, Z8, Z7
+	VFMADD231PS  Z7, Z0, Z6
+	ADDQ         $0x00000100, R11
+	INCQ         R12
+	DECQ         R13
+	JG           l9
+	MOVQ         stride+24(FP), BX
+	MOVQ         cols+88(FP), SI
+	SUBQ         DX, SI
+	MOVQ         $0x00000010, DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	MOVQ         add+96(FP), SI
+	CMPQ         SI, $0x00
+	JE           l10
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         AX, DI
+	IMULQ        BX, DI
+	LEAQ         (SI)(DI*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z7
+	VADDPS       Z7, Z1, Z1
+	LEAQ         (SI)(BX*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z7
+	VADDPS       Z7, Z2, Z2
+	LEAQ         (SI)(BX*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z7
+	VADDPS       Z7, Z3, Z3
+	LEAQ         (SI)(BX*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z7
+	VADDPS       Z7, Z4, Z4
+	LEAQ         (SI)(BX*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z7
+	VADDPS       Z7, Z5, Z5
+	LEAQ         (SI)(BX*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z7
+	VADDPS       Z7, Z6, Z6
+
+l10:
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    AX, DI
+	IMULQ   BX, DI
+	LEAQ    (SI)(DI*4), SI
+	VMOVUPS Z1, K1, (SI)(DX*4)
+	LEAQ    (SI)(BX*4), SI
+	VMOVUPS Z2, K1, (SI)(DX*4)
+	LEAQ    (SI)(BX*4), SI
+	VMOVUPS Z3, K1, (SI)(DX*4)
+	LEAQ    (SI)(BX*4), SI
+	VMOVUPS Z4, K1, (SI)(DX*4)
+	LEAQ    (SI)(BX*4), SI
+	VMOVUPS Z5, K1, (SI)(DX*4)
+	LEAQ    (SI)(BX*4), SI
+	VMOVUPS Z6, K1, (SI)(DX*4)
+	ADDQ    $0x10, DX
+	JMP     l3
+
+l4:
+	ADDQ $0x00000006, AX
+
+l2:
+	LEAQ 6(AX), DX
+	CMPQ DX, CX
+	JLE  l1
+	MOVQ a_len+40(FP), CX
+	JMP  l12
+
+l11:
+	XORQ DX, DX
+	MOVQ cols+88(FP), BX
+	JMP  l16
+
+l15:
+	IMUL3Q $0x18, AX, SI
+	MOVQ   a_base+32(FP), DI
+	ADDQ   DI, SI
+	MOVQ   (SI), SI
+	VXORPS Z1, Z1, Z1
+	VXORPS Z2, Z2, Z2
+	VXORPS Z3, Z3, Z3
+	VXORPS Z4, Z4, Z4
+	MOVQ   panel_base+56(FP), DI
+	XORQ   R8, R8
+	LEAQ   (DI)(DX*4), DI
+	MOVQ   n+80(FP), R9
+
+l17:
+	VMOVUPS      (DI), Z5
+	VMOVUPS      64(DI), Z6
+	VMOVUPS      128(DI), Z7
+	VMOVUPS      192(DI), Z8
+	VBROADCASTSS (SI)(R8*4), Z9
+	VMINPS       Z5, Z9, Z5
+	VFMADD231PS  Z5, Z0, Z1
+	VMINPS       Z6, Z9, Z5
+	VFMADD231PS  Z5, Z0, Z2
+	VMINPS       Z7, Z9, Z5
+	VFMADD231PS  Z5, Z0, Z3
+	VMINPS       Z8, Z9, Z5
+	VFMADD231PS  Z5, Z0, Z4
+	ADDQ         $0x00000100, DI
+	INCQ         R8
+	DECQ         R9
+	JG           l17
+	MOVQ         stride+24(FP), SI
+	MOVQ         add+96(FP), DI
+	CMPQ         DI, $0x00
+	JE           l18
+	MOVQ         dst_base+0(FP), DI
+	MOVQ         AX, R8
+	IMULQ        SI, R8
+	LEAQ         (DI)(R8*4), DI
+	VMOVUPS      (DI)(DX*4), Z5
+	VADDPS       Z5, Z1, Z1
+	VMOVUPS      64(DI)(DX*4), Z5
+	VADDPS       Z5, Z2, Z2
+	VMOVUPS      128(DI)(DX*4), Z5
+	VADDPS       Z5, Z3, Z3
+	VMOVUPS      192(DI)(DX*4), Z5
+	VADDPS       Z5, Z4, Z4
+
+l18:
+	MOVQ    dst_base+0(FP), DI
+	MOVQ    AX, R8
+	IMULQ   SI, R8
+	LEAQ    (DI)(R8*4), DI
+	VMOVUPS Z1, (DI)(DX*4)
+	VMOVUPS Z2, 64(DI)(DX*4)
+	VMOVUPS Z3, 128(DI)(DX*4)
+	VMOVUPS Z4, 192(DI)(DX*4)
+	ADDQ    $0x00000040, DX
+
+l16:
+	LEAQ 64(DX), SI
+	CMPQ SI, BX
+	JLE  l15
+
+l13:
+	MOVQ   cols+88(FP), BX
+	CMPQ   BX, DX
+	JLE    l14
+	IMUL3Q $0x18, AX, BX
+	MOVQ   a_base+32(FP), SI
+	ADDQ   SI, BX
+	MOVQ   (BX), BX
+	VXORPS Z1, Z1, Z1
+	MOVQ   panel_base+56(FP), SI
+	XORQ   DI, DI
+	LEAQ   (SI)(DX*4), SI
+	MOVQ   n+80(FP), R8
+
+l19:
+	VMOVUPS      (SI), Z2
+	VBROADCASTSS (BX)(DI*4), Z3
+	VMINPS       Z2, Z3, Z2
+	VFMADD231PS  Z2, Z0, Z1
+	ADDQ         $0x00000100, SI
+	INCQ         DI
+	DECQ         R8
+	JG           l19
+	MOVQ         stride+24(FP), BX
+	MOVQ         cols+88(FP), SI
+	SUBQ         DX, SI
+	MOVQ         $0x00000010, DI
+	CMPQ         SI, DI
+	CMOVQGT      DI, SI
+	MOVQ         $-1, DI
+	BZHIQ        SI, DI, DI
+	KMOVW        DI, K1
+	MOVQ         add+96(FP), SI
+	CMPQ         SI, $0x00
+	JE           l20
+	MOVQ         dst_base+0(FP), SI
+	MOVQ         AX, DI
+	IMULQ        BX, DI
+	LEAQ         (SI)(DI*4), SI
+	VMOVUPS.Z    (SI)(DX*4), K1, Z2
+	VADDPS       Z2, Z1, Z1
+
+l20:
+	MOVQ    dst_base+0(FP), SI
+	MOVQ    AX, DI
+	IMULQ   BX, DI
+	LEAQ    (SI)(DI*4), SI
+	VMOVUPS Z1, K1, (SI)(DX*4)
+	ADDQ    $0x10, DX
+	JMP     l13
+
+l14:
+	ADDQ $0x00000001, AX
+
+l12:
+	LEAQ 1(AX), DX
+	CMPQ DX, CX
+	JLE  l11
+	VZEROUPPER
+	RET
+
 // func productPanelAVX512(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 // Requires: AVX, AVX512DQ, AVX512F, BMI2, CMOV
 TEXT ·productPanelAVX512(SB), NOSPLIT, $0-104

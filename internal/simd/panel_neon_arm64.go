@@ -11,6 +11,9 @@ func transposeLanesNEON(dst []float32, stride int, rows [][]float32, from int, t
 func prefetchNEON(x []float32)
 
 //go:noescape
+func leastPanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
+
+//go:noescape
 func productPanelNEON(dst []float32, stride int, a [][]float32, panel []float32, n int, cols int, add int)
 
 //go:noescape
@@ -40,6 +43,7 @@ func foldedPanelNEON(dst []float32, stride int, a [][]float32, panel []float32, 
 func init() {
 	transposeLanes[neon] = transposeLanesNEON
 	prefetch[neon] = prefetchNEON
+	leastPanel[neon] = leastPanelNEON
 	productPanel[neon] = productPanelNEON
 	l1Panel[neon] = l1PanelNEON
 	chi2Panel[neon] = chi2PanelNEON

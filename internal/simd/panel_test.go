@@ -7,7 +7,7 @@ import (
 
 var everySum = map[string]Sum{
 	"l1": L1.Plain(), "chi2": Chi2.Plain(), "l2": L2.Plain(), "product": Product.Plain(),
-	"weighted l1": L1.Weighted(), "weighted chi2": Chi2.Weighted(), "weighted l2": L2.Weighted(), "expanded": Expanded(), "folded": Folded(),
+	"weighted l1": L1.Weighted(), "weighted chi2": Chi2.Weighted(), "weighted l2": L2.Weighted(), "expanded": Expanded(), "folded": Folded(), "least": Least(),
 }
 
 func TestPanelsAgree(t *testing.T) {

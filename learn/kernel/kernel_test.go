@@ -115,7 +115,7 @@ func TestWeightedSquaresOfCloseRowsKeepTheirDigits(t *testing.T) {
 	}
 }
 
-func TestFoldedSumsKeepTheirDigits(t *testing.T) {
+func TestShortcutsKeepTheirDigits(t *testing.T) {
 	const rows, cols = 40, shortestFolded + 77
 	x := randomRows(1, rows, cols)
 	for i, row := range x {
@@ -131,13 +131,16 @@ func TestFoldedSumsKeepTheirDigits(t *testing.T) {
 		}
 	}
 	clear(x[39])
+	for l := range x[38] {
+		x[38][l] = -x[0][l]
+	}
 	all, alone := matrix.New(rows, rows), matrix.New(1, 1)
-	for _, d := range []Distance{L2, Linear} {
+	for _, d := range []Distance{L1, L2, Linear} {
 		Triangle(all, d, x, nil)
 		for at, got := range all.Data {
 			i, j := at/rows, at%rows
 			Block(alone, d, x[i:i+1], x[j:j+1], nil, nil)
-			if want := definition(d, x, x, nil, nil, i, j); got != alone.Data[0] || math.Abs(float64(got)-want) > 2e-5*want {
+			if want := definition(d, x, x, nil, nil, i, j); got != alone.Data[0] || math.Abs(float64(got)-want) > 2e-5*math.Abs(want) {
 				t.Fatalf("%s of rows %d and %d: got %v, and %v alone, want %v", d, i, j, got, alone.Data[0], want)
 			}
 		}

@@ -7,9 +7,8 @@ import (
 	"example.com/kinema/learn/matrix"
 )
 
-// A shortcut gets three multiplications' work from two, as in Winograd's inner product (1968), by taking out what
-// depends on one row alone. A processor that has adders beside its multipliers then sums up to a third faster. Taking
-// it out can lose digits, so each pair for which it would is summed again in the direct way.
+// A shortcut saves a third of the multiplications, or of all the operations, by taking out what depends on
+// one row alone. That can lose digits, so each pair for which it would is summed again in the direct way.
 type shortcut struct {
 	method
 	// finish turns the method's sums, between row a and each of bs, into the results, or into NaN where they are in doubt.
@@ -24,8 +23,8 @@ type rounded struct{ own, size float32 }
 
 const (
 	// Shortcuts pay from these numbers of values.
-	shortestFolded, shortestExpanded = 4 * foldedStretch, 128
-	foldedStretch                    = 3 * simd.PlaneSize
+	shortestFolded, shortestExpanded, shortestOverlap = 4 * foldedStretch, 128, 2 * stretch
+	foldedStretch                                     = 3 * simd.PlaneSize
 	// closeShare is the share of two rows' sizes below which their distance has lost over five of its 24 bits.
 	closeShare = 1. / 32
 	// mostUnlike is the ratio of two rows' squared lengths beyond which the longer's rounding would hide the shorter.
@@ -34,15 +33,27 @@ const (
 	noiseShare = 0x1p-20
 )
 
-// folded serves dot products and squared distances. With a stretch cut into thirds p, q and r,
+// overlap serves absolute differences: |x − x′| = x + x′ − 2·min(x, x′).
+var overlap = shortcut{
+	method: method{Sum: simd.Least(), stretch: stretch, measure: func(x, lengths []float32) magnitude {
+		clear(lengths)
+		simd.L1.Each(lengths, x, lengths)
+		return magnitude{float64(simd.Dot(x, ones)), float64(simd.Dot(lengths, ones))}
+	}},
+	finish: finishDistances,
+	direct: method{Sum: simd.L1.Plain(), stretch: stretch},
+}
+
+// folded serves dot products and squared distances by Winograd's inner product (1968), which
+// pays on a processor that has adders beside its multipliers. With a stretch cut into thirds p, q and r,
 //
 //	p·p′ + q·q′ + r·r′ = [(p − q′)·(p′ − q) + r·r′] + p·q + p′·q′
 //
 // What is left after the last whole stretch is a plain dot product.
 func folded(t simd.Term) shortcut {
 	s := shortcut{method{Sum: simd.Folded(), stretch: foldedStretch}, finishProducts, method{Sum: t.Plain(), stretch: stretch}}
-	s.measure = func(x []float32, n int) (m magnitude) {
-		if m.size = float64(simd.Dot(x, x)); n == foldedStretch {
+	s.measure = func(x, _ []float32) (m magnitude) {
+		if m.size = float64(simd.Dot(x, x)); len(x) == foldedStretch {
 			m.own = float64(simd.Dot(x[:simd.PlaneSize], x[simd.PlaneSize:]))
 		}
 		if t == simd.L2 {
@@ -56,7 +67,7 @@ func folded(t simd.Term) shortcut {
 	return s
 }
 
-// expanded serves weighted squared distances. With the planes p = z·x²/2, q = z and r = z·x,
+// expanded serves weighted squared distances in the same way. With the planes p = z·x²/2, q = z and r = z·x,
 //
 //	z·z′·(x − x′)² = r² + r′² − 2·[(p − p′)·(q − q′) + r·r′]
 var expanded = shortcut{
@@ -69,8 +80,8 @@ var expanded = shortcut{
 			simd.Affine(p, 0.5, p, 0)
 			copy(q, z)
 		},
-		measure: func(planes []float32, n int) magnitude {
-			p, r := planes[:n], planes[2*simd.PlaneSize:][:n]
+		measure: func(planes, scratch []float32) magnitude {
+			p, r := planes[:len(scratch)], planes[2*simd.PlaneSize:][:len(scratch)]
 			return magnitude{float64(simd.Dot(r, r)), 2 * float64(simd.Dot(p, ones))}
 		},
 	},
@@ -102,9 +113,9 @@ func finishProducts(sums []float32, a rounded, bs []rounded) {
 }
 
 // measure adds a stretch of each row to its magnitude, if those are wanted.
-func (s side) measure(m method, planes [][]float32, n int) {
+func (w *workspace) measure(m method, s side, planes [][]float32, n int) {
 	for i := range s.magnitudes {
-		part := m.measure(planes[i], n)
+		part := m.measure(planes[i], w.scratch[:n])
 		s.magnitudes[i].own += part.own
 		s.magnitudes[i].size += part.size
 	}
@@ -128,7 +139,7 @@ func (t tile) sumByShortcut(dst matrix.Dense, s shortcut) {
 		row := t.row(dst, i)
 		if t.diagonal() && i < len(row) {
 			row = row[:i+1]
-			if t.term == simd.L2 {
+			if t.term != simd.Product {
 				row[i], row = 0, row[:i] // which would put every row in doubt
 			}
 		}

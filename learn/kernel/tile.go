@@ -41,6 +41,8 @@ func (t tile) compute(dst matrix.Dense) {
 		}
 	case plain && length >= shortestFolded && (t.term == simd.Product || t.term == simd.L2):
 		t.sumByShortcut(dst, folded(t.term))
+	case plain && length >= shortestOverlap && t.term == simd.L1:
+		t.sumByShortcut(dst, overlap)
 	case plain:
 		t.sum(dst, method{Sum: t.term.Plain(), stretch: stretch})
 	case t.term == simd.Product:
@@ -61,8 +63,8 @@ type method struct {
 	stretch int
 	// prepare writes the planes of a stretch x with weights z. If it is nil, the one plane is x itself.
 	prepare func(planes, x, z []float32)
-	// measure, unless it is nil, gives what a stretch of n values adds to its row's magnitude.
-	measure func(planes []float32, n int) magnitude
+	// measure, unless it is nil, gives what a stretch adds to its row's magnitude. The scratch is as long as the stretch.
+	measure func(planes, scratch []float32) magnitude
 }
 
 // over returns the sum for a stretch of n values, and how many of them are in each plane.
@@ -89,6 +91,7 @@ func weighted(t simd.Term) method {
 type workspace struct {
 	views          [bandRows][]float32
 	planes, panels []float32
+	scratch        [foldedStretch]float32
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
@@ -141,7 +144,7 @@ func (w *workspace) pack(m method, rows side, from, n int) matrix.Dense {
 		for plane := range sum.Planes() {
 			simd.Transpose(panels.Row(p)[plane*simd.PlaneSize*simd.PanelWidth:], simd.PanelWidth, planes, plane*simd.PlaneSize, depth)
 		}
-		some.measure(m, planes, n)
+		w.measure(m, some, planes, n)
 	}
 	return panels
 }
@@ -165,7 +168,7 @@ func (t tile) sum(dst matrix.Dense, m method) {
 					sum.Panel(sums, dst.Cols, band[i:i+rows], panels.Row(p), depth, cols, from > 0)
 				})
 			}
-			some.measure(m, band, n) // now that it is in the cache
+			w.measure(m, some, band, n) // now that it is in the cache
 		}
 	}
 }

@@ -4,7 +4,7 @@ import "github.com/mmcloughlin/avo/operand"
 
 func init() {
 	l1, chi2, l2 := distance{"l1", l1Term}, distance{"chi2", chi2Term}, distance{"l2", l2Term}
-	topic("panel", transpose, prefetch,
+	topic("panel", transpose, prefetch, least,
 		distance{"product", productTerm}.plain(1), l1.plain(4), chi2.plain(4), l2.plain(2),
 		l1.weighted(5), chi2.weighted(5), l2.weighted(4),
 		threePlanes("expandedPanel", func(s *isa, p, q vector, y [3]vector) (a, b vector) { return s.sub(p, y[0]), s.sub(q, y[1]) }),
@@ -59,6 +59,18 @@ func (d distance) weighted(spare int) func(*isa) {
 			}}}
 		})
 	}
+}
+
+func least(s *isa) {
+	panelLoop(s, "leastPanel", 3, func() []phase {
+		one := s.one() // as in plain, since the adders also compare
+		return []phase{{[]int{0}, func(sums []vector, x func(int) vector, ys [][3]vector) {
+			value := x(0)
+			for k, y := range ys {
+				s.fma(sums[k], s.min(value, y[0]), one)
+			}
+		}}}
+	})
 }
 
 // threePlanes returns a loop that sums the product of the third planes, and that of two differences among the others.

@@ -61,10 +61,10 @@ func Kernel(ctx context.Context, r KernelRequest, e Execution) error {
 	}
 	return e.drive(ctx, func(d *driver) error {
 		m := kernels.Matrix{Distance: r.Distance}
-		if m.X, err = kernels.PutRows(ctx, d.stage.Cache, x.RowViews(), nil); err != nil {
+		if m.X, err = kernels.PutMatrix(ctx, d.stage.Cache, x); err != nil {
 			return err
 		}
-		if m.Z, err = kernels.PutRows(ctx, d.stage.Cache, z.RowViews(), nil); err != nil {
+		if m.Z, err = kernels.PutMatrix(ctx, d.stage.Cache, z); err != nil {
 			return err
 		}
 		if err := d.computeBlocks(ctx, m); err != nil {

@@ -28,8 +28,10 @@ func init() {
 	enter("kernel", kernelRaces)
 	measure("speed/blocks", blocksOnCores)
 	measure("part/blocks", func(b *bench) {
-		in := b.kernelRows(2000, 4001)
-		fmt.Print(median(7, func() cost { return b.computeBlocks(kernel.L1, in.x) }).wall)
+		wall := func(x matrix.Dense) float64 {
+			return median(5, func() cost { return cost{cpu: b.computeBlocks(kernel.L1, x).wall} }).cpu
+		}
+		fmt.Print(wall(b.kernelRows(3000, 8000).x) - wall(matrix.New(1, 1)))
 	})
 }
 
@@ -39,7 +41,8 @@ var kernelPeers = map[kernel.Distance]string{
 
 // termOperations counts the arithmetic in each distance's term and its addition to the sum, with a maximum, an
 // absolute value or a division as one each. Two weights add two. Only different pairs count, so a triangle is half a square.
-// The peak is that of the multipliers. A CPU that has adders beside them can pass it where terms begin with a subtraction.
+// These are the definition's operations, of which a shortcut does fewer, and the peak is that of the multipliers
+// alone. A share can therefore pass 100% on a CPU that has adders beside them.
 var termOperations = map[kernel.Distance]int{kernel.Linear: 2, kernel.L2: 3, kernel.L1: 3, kernel.Chi2: 6}
 
 // A kernelInput is random rows and their reliabilities, from 0 to 1.
@@ -188,7 +191,8 @@ func (b *bench) computeBlocks(d kernel.Distance, x matrix.Dense, whole ...*matri
 	})
 }
 
-// blocksOnCores runs the transform in processes of their own, since the number of cores is read at start-up.
+// blocksOnCores runs the transform in processes of their own, since the number of cores is read at start-up. It takes off the time
+// of a job with nothing to do, which would flatter the ratio: on one core, prism spends a tenth of a second waiting for itself.
 func blocksOnCores(b *bench) {
 	wall := func(cores int) float64 {
 		lines := strings.Fields(b.command("env", fmt.Sprint("GOMAXPROCS=", cores), must(os.Executable()), "^part/blocks$").out)
@@ -196,5 +200,5 @@ func blocksOnCores(b *bench) {
 	}
 	one, all := wall(1), wall(runtime.NumCPU())
 	header("`kernels.Compute`, l1", "wall s on one core", fmt.Sprint("on ", runtime.NumCPU()), "ratio")
-	row("2,000 × 4,001 | %.3f | %.3f | %.2f×", one, all, one/all)
+	row("3,000 × 8,000 | %.3f | %.3f | %.2f×", one, all, one/all)
 }

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"slices"
 
+	"example.com/kinema/internal/floats"
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/matrix"
@@ -27,21 +28,34 @@ type Part struct {
 // PutRows puts vectors in the cache, named by their values. If change is not nil, it is applied to a copy of each first.
 func PutRows(ctx context.Context, cache string, rows [][]float32, change func(row []float32)) (Rows, error) {
 	return parallel.Map(ctx, slices.Collect(slices.Chunk(rows, band)), func(some [][]float32) (Part, error) {
-		m := matrix.New(len(some), len(some[0]))
-		for i, row := range m.RowViews() {
-			if copy(row, some[i]); change != nil {
+		m := matrix.Dense{Rows: len(some), Cols: len(some[0]), Data: slices.Concat(some...)}
+		if change != nil {
+			for _, row := range m.RowViews() {
 				change(row)
 			}
 		}
-		data, err := m.MarshalBinary()
-		if err != nil {
-			return Part{}, err
-		}
-		digest := sha256.Sum256(data)
-		key := store.KeyOf("rows", digest[:])
-		_, _ = store.Remember(cache, key, func() (matrix.Dense, error) { return m, nil }) // a local runner need not read them back
-		return Part{Key: string(key), Count: m.Rows}, store.Save(ctx, cache, key, m)
+		return put(ctx, cache, m)
 	})
+}
+
+// PutMatrix is [PutRows] for the rows of a matrix, which it does not copy, and which must not change afterwards.
+func PutMatrix(ctx context.Context, cache string, m matrix.Dense) (Rows, error) {
+	var bands []matrix.Dense
+	for from := 0; from < m.Rows; from += band {
+		bands = append(bands, m.Slice(from, min(from+band, m.Rows)))
+	}
+	return parallel.Map(ctx, bands, func(some matrix.Dense) (Part, error) { return put(ctx, cache, some) })
+}
+
+func put(ctx context.Context, cache string, m matrix.Dense) (Part, error) {
+	digest, data := sha256.New(), make([]byte, 4*m.Cols)
+	for _, row := range m.RowViews() {
+		floats.Encode(data, row)
+		digest.Write(data)
+	}
+	key := store.KeyOf("rows", m.Rows, digest.Sum(nil))
+	_, _ = store.Remember(cache, key, func() (matrix.Dense, error) { return m, nil }) // a local runner need not read them back
+	return Part{Key: string(key), Count: m.Rows}, store.Save(ctx, cache, key, m)
 }
 
 // Len returns the number of rows.

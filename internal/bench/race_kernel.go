@@ -28,10 +28,8 @@ func init() {
 	enter("kernel", kernelRaces)
 	measure("speed/blocks", blocksOnCores)
 	measure("part/blocks", func(b *bench) {
-		wall := func(x matrix.Dense) float64 {
-			return median(5, func() cost { return cost{cpu: b.computeBlocks(kernel.L1, x).wall} }).cpu
-		}
-		fmt.Print(wall(b.kernelRows(3000, 8000).x) - wall(matrix.New(1, 1)))
+		x := b.kernelRows(3000, 8000).x
+		fmt.Print(median(5, func() cost { return cost{cpu: b.computeBlocks(runner.Direct, kernel.L1, x).wall} }).cpu)
 	})
 }
 
@@ -116,7 +114,7 @@ func (b *bench) raceInterfaces(d kernel.Distance, in kernelInput, interfaces ...
 			}
 			return timed(func() { kernel.Triangle(sums, d, in.x.RowViews(), nil) })
 		},
-		"kernels.Compute": func() cost { return b.computeBlocks(d, in.x, &sums) },
+		"kernels.Compute": func() cost { return b.computeBlocks(runner.Prism, d, in.x, &sums) },
 		"kinema kernel": func() cost {
 			cache := b.fresh()
 			defer func() { check(os.RemoveAll(cache)) }()
@@ -175,7 +173,7 @@ func (b *bench) raceWeighted(d kernel.Distance, in kernelInput) {
 
 // computeBlocks times a Beam job that fills an empty cache with the blocks of some rows that were just put there.
 // If it is given a matrix, the time includes reading them back into that.
-func (b *bench) computeBlocks(d kernel.Distance, x matrix.Dense, whole ...*matrix.Dense) cost {
+func (b *bench) computeBlocks(on runner.Name, d kernel.Distance, x matrix.Dense, whole ...*matrix.Dense) cost {
 	cache := b.fresh()
 	defer func() { check(os.RemoveAll(cache)) }()
 	defer store.Forget(cache)
@@ -183,7 +181,7 @@ func (b *bench) computeBlocks(d kernel.Distance, x matrix.Dense, whole ...*matri
 	return timed(func() {
 		p, s := beam.NewPipelineWithRoot()
 		stored := stage.Collect[kernels.Stored](s, cache, kernels.Compute(s, stage.Options{Cache: cache}, beam.CreateList(s, m.Blocks())))
-		check(runner.Options{}.Run(b.ctx, p))
+		check(runner.Options{Runner: on}.Run(b.ctx, p))
 		must(stored(b.ctx))
 		for _, sums := range whole {
 			*sums = must(m.Whole(b.ctx, cache))
@@ -191,8 +189,8 @@ func (b *bench) computeBlocks(d kernel.Distance, x matrix.Dense, whole ...*matri
 	})
 }
 
-// blocksOnCores runs the transform in processes of their own, since the number of cores is read at start-up. It takes off the time
-// of a job with nothing to do, which would flatter the ratio: on one core, prism spends a tenth of a second waiting for itself.
+// blocksOnCores runs the transform in processes of their own, since the number of cores is read at start-up. It uses the direct
+// runner: on one core, prism spends a tenth of a second in each job waiting for itself, which would flatter the ratio.
 func blocksOnCores(b *bench) {
 	wall := func(cores int) float64 {
 		lines := strings.Fields(b.command("env", fmt.Sprint("GOMAXPROCS=", cores), must(os.Executable()), "^part/blocks$").out)

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 
 	"example.com/kinema/features/dataset"
@@ -68,6 +67,7 @@ func (b *bench) vocabulary(features encode.Features, rows []dataset.Row) *encode
 }
 
 // twoCores holds a whole command, and the ffmpegs that it starts, to one core and then to two. It needs Linux's taskset.
+// The runner is direct: on one core, prism spends a tenth of a second in each job waiting for itself, which would flatter the ratio.
 func twoCores(b *bench) {
 	everything := func(name string, classes, n int) string {
 		rows := subset(b.path(name, "split1.csv"), classes, n)
@@ -76,7 +76,7 @@ func twoCores(b *bench) {
 		}
 		return b.manifest(rows)
 	}
-	x := b.randomRows(3000, 8000)
+	x := b.kernelRows(3000, 8000).file()
 	header("whole command, from an empty cache", "wall s on one core", "on two", "speed-up")
 	for _, c := range []struct {
 		work string
@@ -90,19 +90,10 @@ func twoCores(b *bench) {
 		var walls [2]float64
 		for last := range walls {
 			walls[last] = median(3, func() cost {
-				wall := b.command("taskset", slices.Concat([]string{"-c", fmt.Sprint("0-", last), b.kinema}, c.args, []string{"--cache", b.fresh()})...).wall
+				wall := b.command("taskset", slices.Concat([]string{"-c", fmt.Sprint("0-", last), b.kinema}, c.args, []string{"--runner", "direct", "--cache", b.fresh()})...).wall
 				return cost{cpu: wall}
 			}).cpu
 		}
 		row("%s | %.2f | %.2f | %.2f×", c.work, walls[0], walls[1], walls[0]/walls[1])
 	}
-}
-
-// randomRows saves a matrix of values from 0 to 1.
-func (b *bench) randomRows(rows, cols int) string {
-	values, random := make([]float32, rows*cols), rand.New(rand.NewPCG(1, 1))
-	for i := range values {
-		values[i] = random.Float32()
-	}
-	return b.array(values, rows, cols)
 }

@@ -13,6 +13,7 @@ import (
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/fragment"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/features/sift"
 	"example.com/kinema/features/table"
 	"example.com/kinema/internal/parallel"
@@ -160,4 +161,14 @@ func (b *bench) raceCut(form string, g cluster.Graph, clusters ...int) {
 			},
 		})
 	}
+}
+
+func (b *bench) framesOf(r dataset.Row) (frames []fragment.Frame, err error) {
+	for f, err := range fragment.Describe(recording.File{Path: r.Path}.Sightings(b.ctx, r.Range, false), false, nil) {
+		if err != nil {
+			return nil, err
+		}
+		frames = append(frames, f)
+	}
+	return frames, nil
 }

@@ -8,12 +8,12 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
+
+	"github.com/dustin/go-humanize"
 
 	"example.com/kinema/features/table"
 	"example.com/kinema/internal/store"
@@ -24,14 +24,7 @@ import (
 	"example.com/kinema/transforms/stage"
 )
 
-func init() {
-	enter("kernel", kernelRaces)
-	measure("speed/blocks", blocksOnCores)
-	measure("part/blocks", func(b *bench) {
-		x := b.kernelRows(3000, 8000).x
-		fmt.Print(median(5, func() cost { return cost{cpu: b.computeBlocks(runner.Direct, kernel.L1, x).wall} }).cpu)
-	})
-}
+func init() { enter("kernel", kernelRaces) }
 
 var kernelPeers = map[kernel.Distance]string{
 	kernel.L1: "SciPy", kernel.Chi2: "scikit-learn", kernel.L2: "NumPy float32", kernel.Linear: "NumPy float32",
@@ -58,13 +51,7 @@ func (b *bench) kernelRows(rows, cols int) kernelInput {
 	return in
 }
 
-// thousands writes a number with commas.
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
-}
+func thousands(n int) string { return humanize.Comma(int64(n)) }
 
 func shapeOf(m matrix.Dense) string { return thousands(m.Rows) + " × " + thousands(m.Cols) }
 
@@ -114,7 +101,7 @@ func (b *bench) raceInterfaces(d kernel.Distance, in kernelInput, interfaces ...
 			}
 			return timed(func() { kernel.Triangle(sums, d, in.x.RowViews(), nil) })
 		},
-		"kernels.Compute": func() cost { return b.computeBlocks(runner.Prism, d, in.x, &sums) },
+		"kernels.Compute": func() cost { return b.computeBlocks(d, in.x, &sums) },
 		"kinema kernel": func() cost {
 			cache := b.fresh()
 			defer func() { check(os.RemoveAll(cache)) }()
@@ -171,9 +158,8 @@ func (b *bench) raceWeighted(d kernel.Distance, in kernelInput) {
 	})
 }
 
-// computeBlocks times a Beam job that fills an empty cache with the blocks of some rows that were just put there.
-// If it is given a matrix, the time includes reading them back into that.
-func (b *bench) computeBlocks(on runner.Name, d kernel.Distance, x matrix.Dense, whole ...*matrix.Dense) cost {
+// computeBlocks times a Beam job that fills an empty cache with the blocks of some rows that were just put there, and reading them back.
+func (b *bench) computeBlocks(d kernel.Distance, x matrix.Dense, sums *matrix.Dense) cost {
 	cache := b.fresh()
 	defer func() { check(os.RemoveAll(cache)) }()
 	defer store.Forget(cache)
@@ -181,22 +167,8 @@ func (b *bench) computeBlocks(on runner.Name, d kernel.Distance, x matrix.Dense,
 	return timed(func() {
 		p, s := beam.NewPipelineWithRoot()
 		stored := stage.Collect[kernels.Stored](s, cache, kernels.Compute(s, stage.Options{Cache: cache}, beam.CreateList(s, m.Blocks())))
-		check(runner.Options{Runner: on}.Run(b.ctx, p))
+		check(runner.Options{}.Run(b.ctx, p))
 		must(stored(b.ctx))
-		for _, sums := range whole {
-			*sums = must(m.Whole(b.ctx, cache))
-		}
+		*sums = must(m.Whole(b.ctx, cache))
 	})
-}
-
-// blocksOnCores runs the transform in processes of their own, since the number of cores is read at start-up. It uses the direct
-// runner: on one core, prism spends a tenth of a second in each job waiting for itself, which would flatter the ratio.
-func blocksOnCores(b *bench) {
-	wall := func(cores int) float64 {
-		lines := strings.Fields(b.command("env", fmt.Sprint("GOMAXPROCS=", cores), must(os.Executable()), "^part/blocks$").out)
-		return must(strconv.ParseFloat(lines[len(lines)-1], 64))
-	}
-	one, all := wall(1), wall(runtime.NumCPU())
-	header("`kernels.Compute`, l1", "wall s on one core", fmt.Sprint("on ", runtime.NumCPU()), "ratio")
-	row("3,000 × 8,000 | %.3f | %.3f | %.2f×", one, all, one/all)
 }

@@ -83,18 +83,6 @@ func (b *bench) command(name string, args ...string) outcome {
 	return outcome{cost{seconds(usage), time.Since(start).Seconds(), megabytes}, out.String(), log.String()}
 }
 
-// peerResult is what a script in peers prints.
-type peerResult struct {
-	Seconds, Quality float64
-	Count            int
-}
-
-func (b *bench) peer(script string, args ...string) (r peerResult) {
-	args = append([]string{filepath.Join("internal", "bench", "peers", script)}, args...)
-	check(json.Unmarshal([]byte(b.command(b.python, args...).out), &r))
-	return r
-}
-
 // trained is a finished 'kinema train'.
 type trained struct {
 	outcome

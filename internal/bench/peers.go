@@ -4,15 +4,25 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"path/filepath"
 
-	"example.com/kinema/features/synth"
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
 )
 
-func init() { measure("speed/growth", growth) }
+// peerResult is what a script in peers prints.
+type peerResult struct {
+	Seconds, Quality float64
+	Count            int
+}
+
+func (b *bench) peer(script string, args ...string) (r peerResult) {
+	args = append([]string{filepath.Join("internal", "bench", "peers", script)}, args...)
+	check(json.Unmarshal([]byte(b.command(b.python, args...).out), &r))
+	return r
+}
 
 func (b *bench) decode(clip string) cost {
 	return b.command("ffmpeg", "-nostdin", "-v", "error", "-threads", "1", "-i", clip, "-f", "null", "-").cost
@@ -23,13 +33,4 @@ func (b *bench) array(values []float32, shape ...int) string {
 	path := filepath.Join(b.fresh(), "array.npy")
 	check(files.Write(context.Background(), path, func(w io.Writer) error { return npy.Write(w, values, shape...) }))
 	return path
-}
-
-// growth trains on a synthetic set, and on one ten times its size.
-func growth(b *bench) {
-	header("synthetic clips", "CPU s", "wall s", "peak MB", "rounds: root + parts", "per video")
-	for _, people := range []int{15, 150} {
-		t := b.train(must(synth.WriteSet(b.ctx, b.fresh(), people, people/3)), b.fresh(), "--method", "mmhcrf")
-		row("%d | %.1f | %.1f | %.0f | %d + %d | %.3f", t.TrainingRows+t.Rows, t.cpu, t.wall, t.megabytes, t.Solver[0].Rounds, t.Solver[1].Rounds, t.Accuracy)
-	}
 }

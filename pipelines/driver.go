@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/beam/sdks/v2/go/pkg/beam"
 
@@ -104,10 +105,12 @@ type clip struct {
 	extract.Features
 }
 
-func rowsOf(clips []clip) []dataset.Row {
-	rows := make([]dataset.Row, len(clips))
-	for i, c := range clips {
-		rows[i] = c.Row
+func rowsOf(lists ...[]clip) (rows []dataset.Row) {
+	for _, clips := range lists {
+		rows = slices.Grow(rows, len(clips))
+		for _, c := range clips {
+			rows = append(rows, c.Row)
+		}
 	}
 	return rows
 }

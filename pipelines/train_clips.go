@@ -19,6 +19,7 @@ type extracted struct {
 
 // sort divides the clips of [trainer.allRows], and sets the bad training clips aside.
 func (t *trainer) sort(clips []clip) (e extracted, err error) {
+	e.fit = make([]clip, 0, len(t.fit))
 	for i, c := range clips {
 		switch {
 		case i >= len(t.fit)+len(t.held):
@@ -39,7 +40,7 @@ func (t *trainer) sort(clips []clip) (e extracted, err error) {
 	if len(e.fit) == 0 && len(e.resting) > 0 {
 		return e, fmt.Errorf("%s: no training clip has a moving figure; use the method svm", t.data.Source)
 	}
-	if e.classes, err = t.classes(rowsOf(slices.Concat(e.fit, e.held, e.resting)), "usable training rows"); err != nil {
+	if e.classes, err = t.classes(rowsOf(e.fit, e.held, e.resting), "usable training rows"); err != nil {
 		t.leaveOut(e.skipped)
 	}
 	return e, err

@@ -70,7 +70,7 @@ func (d *driver) prepare(ctx context.Context, x kernels.Rows, width int, measure
 // trial returns the problem of training a candidate, at each of the costs, on the first rows of v that s covers.
 func (t *trainer) trial(v *vectors, s sums, c Candidate, costs ...float64) *solve.Trial {
 	fit := min(s.X.Len(), len(v.fit))
-	rows := append(rowsOf(v.fit[:fit]), rowsOf(v.held[:s.X.Len()-fit])...)
+	rows := rowsOf(v.fit[:fit], v.held[:s.X.Len()-fit])
 	trial := &solve.Trial{
 		Sums: s.Matrix, Classes: classesOf(rows, v.classes), Count: len(v.classes),
 		Settings: model.Settings{KernelSettings: c.KernelSettings}, Costs: costs,

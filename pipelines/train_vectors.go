@@ -162,14 +162,15 @@ func (t *trainer) tableVectors(ctx context.Context) (v *vectors, err error) {
 		}
 	}
 	v = &vectors{base: model.Vectors{Columns: &columns}, width: columns.Count}
-	clips := make([]clip, len(t.fit)+len(t.held))
-	for i, row := range slices.Concat(t.fit, t.held) {
+	training := slices.Concat(t.fit, t.held)
+	clips := make([]clip, len(training))
+	for i, row := range training {
 		clips[i].Row, clips[i].ID = row, i
 	}
 	if v.extracted, err = t.sort(clips); err != nil {
 		return nil, err
 	}
-	rows := t.data.vectorsOf(slices.Concat(t.fit, t.held))
+	rows := t.data.vectorsOf(training)
 	counts := looksCounted(rows[:len(t.fit)])
 	v.base.Floor = counts && t.settings.Distance == ""
 	if old := t.inherited; old.warm(v.classes) {

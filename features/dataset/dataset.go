@@ -9,6 +9,7 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"example.com/kinema/internal/sheet"
@@ -60,6 +61,9 @@ const ByFile = "source file"
 // so, and test rows that are not disjoint from the training rows.
 func Settle(rows []Row) error { return cmp.Or(settle(rows)...) }
 
+// CheckLabels is the part of [Settle] that is left to do where nobody typed the groups.
+func CheckLabels(rows []Row) error { return cmp.Or(labelFaults(rows)...) }
+
 func settle(rows []Row) []error {
 	joinSpellings(rows)
 	return append(labelFaults(rows), Leaks(partition(rows, func(r Row) bool { return r.Test }))...)
@@ -71,6 +75,13 @@ func (s *Set) Split() (train, test []Row) {
 }
 
 func partition(rows []Row, second func(Row) bool) (a, b []Row) {
+	n := 0
+	for _, row := range rows {
+		if second(row) {
+			n++
+		}
+	}
+	a, b = slices.Grow(a, len(rows)-n), slices.Grow(b, n)
 	for _, row := range rows {
 		if second(row) {
 			b = append(b, row)
@@ -83,12 +94,7 @@ func partition(rows []Row, second func(Row) bool) (a, b []Row) {
 
 // Classes returns the rows' labels, sorted and each once.
 func Classes(rows []Row) []string {
-	labels := make([]string, len(rows))
-	for i, row := range rows {
-		labels[i] = row.Label
-	}
-	slices.Sort(labels)
-	return slices.Compact(labels)
+	return slices.Sorted(maps.Keys(classSizes(rows)))
 }
 
 // labelFaults finds each second spelling of a label, and each second label of a whole clip.

@@ -11,28 +11,34 @@ import (
 func Shuffle(rows []Row, seed uint64) []int {
 	random, order := rand.New(rand.NewPCG(seed, 1)), make([]int, 0, len(rows))
 	due := make([]float64, len(rows))
-	byDue := func(i, j int) int { return cmp.Compare(due[i], due[j]) }
+	place, turns := make([]int, len(rows)), map[string]float64{}
+	sortByDue := func() { // stable, and quicker than slices.SortStableFunc
+		for at, i := range order {
+			place[i] = at
+		}
+		slices.SortFunc(order, func(i, j int) int { return cmp.Or(cmp.Compare(due[i], due[j]), place[i]-place[j]) })
+	}
 	for _, g := range shuffledGroups(rows, seed) {
 		slices.SortFunc(g.rows, func(i, j int) int {
 			a, b := rows[i], rows[j]
 			return cmp.Or(cmp.Compare(portable(a.Name), portable(b.Name)), cmp.Compare(a.Range.String(), b.Range.String()))
 		})
 		random.Shuffle(len(g.rows), func(i, j int) { g.rows[i], g.rows[j] = g.rows[j], g.rows[i] })
-		turns := map[string]float64{}
+		clear(turns)
 		for _, i := range g.rows {
 			due[i] = turns[rows[i].Label]
 			turns[rows[i].Label]++
 		}
 		order = append(order, g.rows...)
 	}
-	slices.SortStableFunc(order, byDue) // the groups take turns
+	sortByDue() // the groups take turns
 
 	total, taken := classSizes(rows), map[string]float64{}
 	for _, i := range order {
 		due[i] = taken[rows[i].Label] / total[rows[i].Label]
 		taken[rows[i].Label]++
 	}
-	slices.SortStableFunc(order, byDue) // and so do the classes
+	sortByDue() // and so do the classes
 	return order
 }
 

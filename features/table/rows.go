@@ -75,12 +75,14 @@ func (t *Table) Rows() ([]dataset.Row, error) {
 			rows[i].Group = t.Groups[i]
 		}
 	}
+	settle := dataset.Settle
 	if t.Groups == nil {
+		settle = dataset.CheckLabels
 		type side struct {
 			original int
 			test     bool
 		}
-		names := map[side]string{}
+		names := make(map[side]string, len(rows))
 		for i, original := range t.originals() {
 			key := side{original, rows[i].Test}
 			if names[key] == "" {
@@ -89,7 +91,7 @@ func (t *Table) Rows() ([]dataset.Row, error) {
 			rows[i].Group = names[key]
 		}
 	}
-	if err := dataset.Settle(rows); err != nil {
+	if err := settle(rows); err != nil {
 		return nil, err // It names the rows, and so the file.
 	}
 	return rows, nil

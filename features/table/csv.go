@@ -68,10 +68,6 @@ func (t *Table) readRows(r *sheet.Reader, cells layout, needLabels bool) {
 		cells.checkRow(r)
 		t.X.Rows, t.Lines = t.X.Rows+1, append(t.Lines, r.Line)
 		for j, at := range cells.features {
-			if value, ok := r.Float32(r.Cell(at)); ok {
-				t.X.Data = append(t.X.Data, value)
-				continue
-			}
 			value, ok := r.Number(names[j], r.Cell(at))
 			if !ok || !fits(value) {
 				r.Fail("%s: %s", names[j], unfitCell(r.Cell(at), r.Header != nil && t.X.Rows == 1))

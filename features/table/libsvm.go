@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"example.com/kinema/internal/sheet"
 	"example.com/kinema/learn/matrix"
@@ -43,30 +42,24 @@ func uncommented(line []byte) []byte {
 	return line
 }
 
-func isSpace(c byte) bool { return c == ' ' || c == '\t' }
-
-// wordEnd returns the place of a text's first space, or its length.
-func wordEnd(text string) (end int) {
-	for end < len(text) && !isSpace(text[end]) {
-		end++
-	}
-	return end
-}
-
 // nextWord splits the first word off a line. The word is empty if there is none.
 func nextWord(line string) (word, rest string) {
-	line = strings.TrimLeft(line, " \t")
-	end := wordEnd(line)
-	return line[:end], line[end:]
+	start := 0
+	for start < len(line) && (line[start] == ' ' || line[start] == '\t') {
+		start++
+	}
+	end := start
+	for end < len(line) && line[end] != ' ' && line[end] != '\t' {
+		end++
+	}
+	return line[start:end], line[end:]
 }
 
 // eachSparseRow calls row with each line that holds an example: its label, if any, and the text of its pairs.
-// Both are views of the line, and last only for the call.
 func eachSparseRow(s source, row func(line int, label, pairs string) error) error {
 	lines := s.lines()
 	for lines.Next() {
-		line := uncommented(lines.Bytes())
-		text := sheet.Trim(unsafe.String(unsafe.SliceData(line), len(line))) //nolint:gosec // copies would cost as much as reading the numbers
+		text := sheet.Trim(string(uncommented(lines.Bytes())))
 		if text == "" {
 			continue
 		}
@@ -84,58 +77,29 @@ func eachSparseRow(s source, row func(line int, label, pairs string) error) erro
 	return lines.Err()
 }
 
-// nextIndex splits the index and colon of the first pair off a text. The index is −1 if there are no more pairs.
-func nextIndex(pairs string) (index int, rest string, err error) {
-	start := 0
-	for start < len(pairs) && isSpace(pairs[start]) {
-		start++
+// eachPair calls pair with each index, and its value's text.
+func eachPair(pairs string, pair func(index int, value string) error) error {
+	for word, rest := nextWord(pairs); word != ""; word, rest = nextWord(rest) {
+		index, digits := 0, 0
+		for ; digits < len(word) && '0' <= word[digits] && word[digits] <= '9'; digits++ {
+			index = min(10*index+int(word[digits]-'0'), maxColumns+1)
+		}
+		if digits == 0 || digits == len(word) || word[digits] != ':' {
+			return fmt.Errorf("%.40q is not index:value, with an index from 0 up", word)
+		}
+		if index > maxColumns {
+			return fmt.Errorf("index %.40s is above the limit of %d columns", word[:digits], maxColumns)
+		}
+		if err := pair(index, word[digits+1:]); err != nil {
+			return err
+		}
 	}
-	end := start
-	for ; end < len(pairs) && pairs[end]-'0' <= 9; end++ {
-		index = min(10*index+int(pairs[end]-'0'), maxColumns+1)
-	}
-	switch {
-	case start == len(pairs):
-		return -1, "", nil
-	case end == start || end == len(pairs) || pairs[end] != ':':
-		word, _ := nextWord(pairs)
-		return -1, "", fmt.Errorf("%.40q is not index:value, with an index from 0 up", word)
-	case index > maxColumns:
-		return -1, "", fmt.Errorf("index %.40s is above the limit of %d columns", pairs[start:end], maxColumns)
-	}
-	return index, pairs[end+1:], nil
-}
-
-// nextValue splits off the value that follows a colon. The format has no decimal comma.
-func nextValue(pairs string) (value float32, rest string, err error) {
-	value, length := sheet.LeadingFloat32(pairs)
-	if length > 0 && (length == len(pairs) || isSpace(pairs[length])) {
-		return value, pairs[length:], nil
-	}
-	text := pairs[:wordEnd(pairs)]
-	number, ok := sheet.ParseNumber(text)
-	if !ok || !fits(number) || strings.Contains(text, ",") {
-		return 0, "", errors.New(unfit(text))
-	}
-	return float32(number), pairs[len(text):], nil
-}
-
-// indexRange returns the lowest and highest index of some pairs, or −1 for both if there are none.
-// If they are taken to be in order, it reads only the first and last.
-func indexRange(pairs string, ordered bool) (lowest, highest int, err error) {
-	index, rest, err := nextIndex(pairs)
-	if ordered {
-		rest = rest[max(0, strings.LastIndexAny(rest, " \t")):]
-	}
-	for lowest, highest = index, index; index >= 0; index, rest, err = nextIndex(rest[wordEnd(rest):]) {
-		lowest, highest = min(lowest, index), max(highest, index)
-	}
-	return lowest, highest, err
+	return nil
 }
 
 // measureLIBSVM reads the labels and lines, and finds the columns and the highest index.
-func (t *Table) measureLIBSVM(s source, like *Columns, ordered bool) (highest int, err error) {
-	t.own, t.Labels, t.Lines, highest = Columns{Sparse: true}, nil, nil, -1
+func (t *Table) measureLIBSVM(s source, like *Columns) (highest int, err error) {
+	t.own, highest = Columns{Sparse: true}, -1
 	paired := map[string]bool{} // The labels that some line follows with pairs.
 	err = eachSparseRow(s, func(line int, label, pairs string) error {
 		switch {
@@ -150,11 +114,13 @@ func (t *Table) measureLIBSVM(s source, like *Columns, ordered bool) (highest in
 			t.Labels, paired[label] = append(t.Labels, label), paired[label] || pairs != ""
 		}
 		t.Lines = append(t.Lines, line)
-		low, high, err := indexRange(pairs, ordered)
+		err := eachPair(pairs, func(index int, _ string) error {
+			t.own.ZeroBased, highest = t.own.ZeroBased || index == 0, max(highest, index)
+			return nil
+		})
 		if err != nil {
 			return err
 		}
-		t.own.ZeroBased, highest = t.own.ZeroBased || low == 0, max(highest, high)
 		if t.own.Count = max(0, highest+1-t.own.firstIndex()); like != nil {
 			t.own.Count = like.Count
 		}
@@ -178,16 +144,8 @@ func (t *Table) measureLIBSVM(s source, like *Columns, ordered bool) (highest in
 
 var errChanged = errors.New("the file changed while it was read")
 
-// readLIBSVM first takes each line's indices to be in order, as the format asks, which spares a reading of them.
 func (t *Table) readLIBSVM(s source, like *Columns) error {
-	if t.readPairs(s, like, true) == nil {
-		return nil
-	}
-	return t.readPairs(s, like, false)
-}
-
-func (t *Table) readPairs(s source, like *Columns, ordered bool) error {
-	highest, err := t.measureLIBSVM(s, like, ordered)
+	highest, err := t.measureLIBSVM(s, like)
 	if err != nil {
 		return err
 	}
@@ -199,17 +157,13 @@ func (t *Table) readPairs(s source, like *Columns, ordered bool) error {
 			return errChanged
 		}
 		row := t.X.Row(rows - 1)
-		for {
-			index, rest, err := nextIndex(pairs)
-			if index < 0 {
-				return err
-			}
-			var value float32
-			switch value, pairs, err = nextValue(rest); {
-			case index > highest || ordered && index < first:
+		return eachPair(pairs, func(index int, text string) error {
+			value, ok := sparseValue(text)
+			switch {
+			case index > highest:
 				return errChanged
-			case err != nil:
-				return fmt.Errorf("index %d: %w", index, err)
+			case !ok:
+				return fmt.Errorf("index %d: %s", index, unfit(text))
 			case seenOn[index] == line:
 				return fmt.Errorf("index %d is given twice", index)
 			}
@@ -217,15 +171,23 @@ func (t *Table) readPairs(s source, like *Columns, ordered bool) error {
 			if column := index - first; column >= 0 && column < len(row) {
 				row[column] = value
 			}
-		}
+			return nil
+		})
 	})
 	if err == nil && rows < t.X.Rows {
 		err = fmt.Errorf("%s: %w", s.location, errChanged)
 	}
-	if err == nil {
-		t.noteDropped(seenOn)
-	}
+	t.noteDropped(seenOn)
 	return err
+}
+
+// sparseValue reads a value. The format has no decimal comma.
+func sparseValue(text string) (float32, bool) {
+	if text == "1" { // Most values in sparse files.
+		return 1, true
+	}
+	value, ok := sheet.ParseNumber(text)
+	return float32(value), ok && fits(value) && !strings.Contains(text, ",")
 }
 
 // noteDropped says which indices lay outside the training table's.

@@ -61,12 +61,6 @@ func (r *Reader) Number(column, cell string) (value float64, ok bool) {
 	return value, true
 }
 
-// Float32 is a quick form of [Reader.Number] for the usual cell. Call that if ok is false.
-func (r *Reader) Float32(cell string) (value float32, ok bool) {
-	value, length := LeadingFloat32(cell)
-	return value, length > 0 && length == len(cell) && (r.point.proven || !strings.Contains(cell, "."))
-}
-
 // noteMark records what a number says about a decimal mark. Customary means that
 // the mark goes with the separator, and that the number is not like 1.000, which
 // nobody would type for 1.

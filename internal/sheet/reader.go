@@ -59,9 +59,9 @@ func (t *Top) Cells(i int, separator rune) []string {
 
 // From returns a reader of the whole table from line i, from 0, onwards. Call it once.
 func (t *Top) From(i int, separator rune) *Reader {
-	text := &joined{top: t.text[t.starts[i]:], lines: t.lines, number: i}
+	text := io.MultiReader(bytes.NewReader(t.text[t.starts[i]:]), &joined{lines: t.lines})
 	// In a comma-separated file a point is always the decimal mark.
-	return &Reader{Location: t.lines.Location, csv: newCSV(text, separator), text: text, point: decimalMark{proven: separator == ','}}
+	return &Reader{Location: t.lines.Location, csv: newCSV(text, separator), above: i, point: decimalMark{proven: separator == ','}}
 }
 
 func newCSV(text io.Reader, separator rune) *csv.Reader {
@@ -95,8 +95,7 @@ type Reader struct {
 	Line     int      // Its line, from 1.
 
 	csv          *csv.Reader
-	text         *joined
-	cells        []string // The memory of Cells.
+	above        int // Lines above the first one read.
 	rows         int
 	err          error
 	broken       bool // No row can be read after err.
@@ -110,8 +109,9 @@ func (r *Reader) ReadHeader() {
 }
 
 func (r *Reader) read() bool {
-	cells, err := r.split()
-	if _, misquoted := errors.AsType[*csv.ParseError](err); misquoted {
+	cells, err := r.csv.Read()
+	if parseErr, ok := errors.AsType[*csv.ParseError](err); ok {
+		r.Line = r.above + parseErr.StartLine
 		r.Fail(`a quotation mark is out of place or not closed; write a cell that holds one as "5"" nail"`)
 	} else if !errors.Is(err, io.EOF) {
 		r.err = err
@@ -119,32 +119,9 @@ func (r *Reader) read() bool {
 	if r.broken = err != nil; r.broken {
 		return false
 	}
-	r.Width, r.Cells = len(cells), tidy(cells)
+	line, _ := r.csv.FieldPos(0)
+	r.Line, r.Width, r.Cells = r.above+line, len(cells), tidy(cells)
 	return true
-}
-
-// split returns the cells of the next row, and sets its line. Few rows have quotes, and the rest are cut in half the time.
-func (r *Reader) split() ([]string, error) {
-	line, err := r.text.next()
-	for err == nil && len(line) == 0 {
-		line, err = r.text.next()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if r.Line = r.text.number; bytes.IndexByte(line, '"') >= 0 {
-		r.text.putBack(line)
-		return r.csv.Read()
-	}
-	text, start, separator := string(line), 0, byte(r.csv.Comma)
-	r.cells = r.cells[:0]
-	for i := range len(text) {
-		if text[i] == separator {
-			r.cells, start = append(r.cells, text[start:i]), i+1
-		}
-	}
-	r.cells = append(r.cells, text[start:])
-	return r.cells, nil
 }
 
 // Next moves to the next row. It skips empty rows, and the header where joined files repeat it.

@@ -6,7 +6,6 @@ package sheet
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -87,41 +86,20 @@ func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte,
 	return min(end+1, len(data)), data[:end], nil
 }
 
-// joined reads some lines that are in memory and then the remaining ones. As a text, with LF after
-// each line, it gives no more than one at a time, so that a reader's buffer takes none that it does not need.
+// joined reads the remaining lines as one text, with LF after each.
 type joined struct {
-	top     []byte
 	lines   *Lines
-	number  int // of the last line that was taken
 	pending bytes.Buffer
-}
-
-// next takes a line, which is valid until the next.
-func (j *joined) next() (line []byte, err error) {
-	j.number++
-	if len(j.top) > 0 {
-		line, j.top, _ = bytes.Cut(j.top, []byte("\n"))
-		return line, nil
-	}
-	if j.lines.Next() {
-		return j.lines.Bytes(), nil
-	}
-	return nil, cmp.Or(j.lines.Err(), io.EOF)
-}
-
-// putBack makes a line the start of the text.
-func (j *joined) putBack(line []byte) {
-	j.pending.Write(line)
-	j.pending.WriteByte('\n')
 }
 
 func (j *joined) Read(p []byte) (int, error) {
 	if j.pending.Len() == 0 {
-		line, err := j.next()
-		if err != nil {
+		if j.lines.Next() {
+			j.pending.Write(j.lines.Bytes())
+			j.pending.WriteByte('\n')
+		} else if err := j.lines.Err(); err != nil {
 			return 0, err
 		}
-		j.putBack(line)
 	}
 	return j.pending.Read(p)
 }

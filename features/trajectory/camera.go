@@ -137,7 +137,12 @@ func (c *camera) fit(matches []match, size point) (h homography, ok bool) {
 		}
 	}
 	factor, ok := lapack64.Potrf(blas64.Symmetric{Uplo: blas.Upper, N: n, Stride: n, Data: normal[:]})
-	if !ok {
+	const leastPivot = 1e-8 // of the largest: below it, as for matches on one line, the solution is only rounding
+	least, largest := math.Inf(1), 0.0
+	for i := range n {
+		least, largest = min(least, normal[i*n+i]), max(largest, normal[i*n+i])
+	}
+	if !ok || least < leastPivot*largest {
 		return h, false
 	}
 	lapack64.Potrs(factor, blas64.General{Rows: n, Cols: 1, Stride: 1, Data: right[:]})

@@ -32,6 +32,8 @@ type race struct {
 	theirs func() float64
 	// operations counts the float32 operations that a hot loop's work needs, for its share of the peak.
 	operations float64
+	// slow leaves the race out on plain Go, where it would take minutes.
+	slow bool
 }
 
 // A result is a race on one instruction set.
@@ -48,12 +50,14 @@ func (b *bench) race(r race) {
 	if !b.rows.MatchString(r.work + " " + r.input) {
 		return
 	}
-	var runs []cost
-	for total := 0.0; total < raceSeconds && len(runs) < mostRuns; total += runs[len(runs)-1].wall {
-		runs = append(runs, r.ours())
+	line := result{Work: r.work, Input: r.input, Peer: r.peer, Operations: r.operations}
+	if !r.slow || simd.Name() != "go" || b.withPeers {
+		var runs []cost
+		for total := 0.0; total < raceSeconds && len(runs) < mostRuns; total += runs[len(runs)-1].wall {
+			runs = append(runs, r.ours())
+		}
+		line.Ours, line.Megabytes = middle(runs).cpu, middle(runs).megabytes
 	}
-	ours := middle(runs)
-	line := result{Work: r.work, Input: r.input, Peer: r.peer, Ours: ours.cpu, Operations: r.operations, Megabytes: ours.megabytes}
 	if r.theirs != nil && b.withPeers {
 		line.Theirs = r.theirs()
 	}
@@ -106,7 +110,7 @@ func (b *bench) speedTable(names []string, count int) {
 				r.Peer, figure(r.Theirs, ""), figure(r.Theirs/r.Ours, "×"),
 			}
 			for _, lesser := range heats[1:] {
-				if r.Theirs > 0 {
+				if r.Theirs > 0 && lesser[i].Ours > 0 {
 					cells = append(cells, figure(r.Theirs/lesser[i].Ours, "×"))
 				} else {
 					cells = append(cells, figure(lesser[i].Ours, ""))

@@ -65,7 +65,7 @@ func (b *bench) kernelModel() string {
 
 // call races the command, from an empty cache. The arguments are made only if the row is wanted.
 func (b *bench) call(work string, input any, args func() []string) {
-	b.race(race{work: "`kinema " + work + "`", input: fmt.Sprint(input), ours: func() cost {
+	b.race(race{work: "`kinema " + work + "`", input: fmt.Sprint(input), slow: strings.HasSuffix(work, "svm"), ours: func() cost {
 		cache := b.fresh()
 		defer func() { check(os.RemoveAll(cache)) }()
 		return b.command(b.kinema, append(args(), "--cache", cache)...).cost

@@ -27,6 +27,14 @@ func init() {
 
 func discard(matrix.Dense) {}
 
+// someRows describes frames, and panics unless that gives at least a row a frame.
+func someRows(o trajectory.Options, frames []video.Frame) {
+	count := 0
+	if describe(o, frames, func(rows matrix.Dense) { count += rows.Rows }); count < len(frames) {
+		panic(fmt.Sprint("only ", count, " trajectories"))
+	}
+}
+
 // trajectoryRaces has no peer to run. The original program was measured to take, without
 // camera compensation, 2.5 times as long as OpenCV's Farnebäck flow on the same frames.
 func trajectoryRaces(b *bench) {
@@ -47,8 +55,8 @@ func trajectoryRaces(b *bench) {
 			})
 		}
 		published := trajectory.Published(true, 0)
-		versus("`trajectory`, the papers'", published, func(frames []video.Frame) { describe(published, frames, discard) })
-		versus("`trajectory`, default", usual, func(frames []video.Frame) { describe(usual, frames, discard) })
+		versus("`trajectory`, the papers'", published, func(frames []video.Frame) { someRows(published, frames) })
+		versus("`trajectory`, default", usual, func(frames []video.Frame) { someRows(usual, frames) })
 		versus("the same, to a Fisher vector", usual, func(frames []video.Frame) {
 			encoder := vocabulary.NewEncoder()
 			describe(usual, frames, encoder.Add)

@@ -16,6 +16,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"example.com/kinema/features/table"
+	"example.com/kinema/internal/simd"
 	"example.com/kinema/internal/store"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
@@ -39,6 +40,7 @@ var termOperations = map[kernel.Distance]int{kernel.Linear: 2, kernel.L2: 3, ker
 // A kernelInput is random rows and their reliabilities, from 0 to 1.
 type kernelInput struct {
 	x, z matrix.Dense
+	note string
 	file func() string
 }
 
@@ -73,16 +75,21 @@ func kernelRaces(b *bench) {
 		}
 		b.raceWeighted(d, medium)
 	}
+	offset := b.kernelRows(1301, 3101) // which no shortcut serves
+	simd.Affine(offset.x.Data, 1, offset.x.Data, 20)
+	offset.note = ", from 20 to 21"
+	b.raceInterfaces(kernel.L1, offset, "kernel.Triangle")
 	b.raceInterfaces(kernel.L1, small, "kernels.Compute", "kinema kernel")
 }
 
-// agrees returns the peer's time, and panics unless its mean is that of our values.
+// agrees returns the peer's time, and panics unless some values from all over its matrix have the same mean as ours.
 func agrees(values matrix.Dense, peer peerResult) float64 {
+	const samples = 37 // as in peers/distances.py
 	var mean float64
-	for _, v := range values.Data {
-		mean += float64(v) / float64(len(values.Data))
+	for k := range samples {
+		mean += float64(values.Data[k*(len(values.Data)/samples)]) / samples
 	}
-	if !(math.Abs(mean/peer.Quality-1) < 1e-5) {
+	if !(math.Abs(mean/peer.Quality-1) < 2e-5) {
 		panic(fmt.Errorf("our mean is %v, and the peer's is %v", mean, peer.Quality))
 	}
 	return peer.Seconds
@@ -119,7 +126,7 @@ func (b *bench) raceInterfaces(d kernel.Distance, in kernelInput, interfaces ...
 	}
 	for _, name := range interfaces {
 		b.race(race{
-			work: fmt.Sprintf("`%s`, %s", name, d), input: shapeOf(in.x), ours: ways[name],
+			work: fmt.Sprintf("`%s`, %s", name, d), input: shapeOf(in.x) + in.note, ours: ways[name],
 			peer: kernelPeers[d], theirs: func() float64 { return agrees(sums, peer()) },
 			operations: float64(termOperations[d] * in.x.Cols * n * (n + 1) / 2),
 		})

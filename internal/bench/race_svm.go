@@ -39,7 +39,7 @@ type blobs struct {
 }
 
 func (s blobs) String() string {
-	text := fmt.Sprintf("%d × %d, %d classes", s.rows, s.cols, s.classes)
+	text := fmt.Sprintf("%s × %s, %d classes", thousands(s.rows), thousands(s.cols), s.classes)
 	if s.density > 0 {
 		text += fmt.Sprintf(", %g%% not zero", 100*s.density)
 	}
@@ -121,7 +121,7 @@ func asAccurate(ours, theirs float64, rows int) {
 
 // svmRaces use LIBSVM's default C and γ.
 func (b *bench) svmRaces(shape blobs) {
-	train, test := shape.draw(min(shape.rows, 5000))
+	train, test := shape.draw(5000)
 	gamma, input := 1/float64(shape.cols), shape.String()
 	trainFile, testFile := b.text(train, false), b.text(test, false)
 	var peer struct{ Training, Prediction, Accuracy float64 }

@@ -54,7 +54,7 @@ func transformRaces(b *bench) {
 			_, c := motion(b.fresh())
 			return c
 		}})
-		b.race(race{work: "`extract.Encode`", input: set.String(), ours: func() cost {
+		b.race(race{work: "`extract.Encode`", input: set.String(), slow: set != clipSets[0], ours: func() cost {
 			cache := b.fresh()
 			key := must(extract.Prepare(b.ctx, cache, must(model.Load(b.runOn(set, "svm"))).Vectors.Encoding))
 			_, c := job[extract.Features](b, cache, filesOf(b.clips(set)), func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
@@ -77,7 +77,7 @@ func transformRaces(b *bench) {
 // labelRaces reads manifests of ranges, a hundred to a file, and divides them.
 func labelRaces(b *bench) {
 	for _, c := range []struct{ rows, classes int }{{100, 2}, {50_000, 100}} {
-		b.race(race{work: "`dataset.Load`, `Folds`", input: fmt.Sprintf("%d ranges, %d classes", c.rows, c.classes), ours: func() cost {
+		b.race(race{work: "`dataset.Load`, `Folds`", input: fmt.Sprintf("%s ranges, %d classes", thousands(c.rows), c.classes), ours: func() cost {
 			var text strings.Builder
 			text.WriteString("path,label,start,end\n")
 			for i := range c.rows {

@@ -55,14 +55,12 @@ var sparseDots = forms(func(dst, panel []float32, rows []SparseRow) {
 	}
 })
 
-// roundingShare is the share of two rows' squared lengths below which their distance from dot products is only rounding.
-const roundingShare = 0x1p-18
-
 // DotsToDistances turns one row's dot products with others into squared distances, given every squared length.
-// What is within rounding of zero becomes zero, and what overflows becomes the largest float32.
-func DotsToDistances(dots, lengths []float32, length float32) {
+// What is under a share of the two lengths has lost its digits and becomes zero,
+// and what overflows becomes the largest float32.
+func DotsToDistances(dots, lengths []float32, length, share float32) {
 	need(len(dots), lengths)
-	dotsToDistances[active](dots, lengths, length, roundingShare)
+	dotsToDistances[active](dots, lengths, length, share)
 }
 
 var dotsToDistances = forms(func(dots, lengths []float32, length, share float32) {

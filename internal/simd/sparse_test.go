@@ -12,6 +12,6 @@ func TestSparseAgrees(t *testing.T) {
 			sparse, _ := SparseRows(rows, 4*n)
 			SparseDots(a.floats(len(rows)*PanelWidth), a.floats(n*PanelWidth), sparse)
 		},
-		"DotsToDistances": func(a *arena, n int) { DotsToDistances(a.coarse(n), a.coarse(n), 5) },
+		"DotsToDistances": func(a *arena, n int) { DotsToDistances(a.coarse(n), a.coarse(n), 5, 1./32) },
 	})
 }

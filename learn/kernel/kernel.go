@@ -8,7 +8,7 @@
 //
 // [Block], [Triangle] and [Whole] compute sums. A [Source] serves them to a solver, from memory or on demand.
 //
-// Long rows are compared by a shortcut, except under [Chi2]. A distance is then right to about five
+// Long rows are compared by a shortcut, except under [Chi2]. A distance is then right to four or five
 // digits, and a dot product to about six of the product of the rows' lengths.
 //
 // Rows are views, which no function changes, so a subset costs nothing. They must be equally long and

@@ -27,6 +27,8 @@ const (
 	foldedStretch                                     = 3 * simd.PlaneSize
 	// closeShare is the share of two rows' sizes below which their distance has lost over five of its 24 bits.
 	closeShare = 1. / 32
+	// fewestProbed is the side of a tile beside which the sum of one more pair costs little.
+	fewestProbed = 64
 	// mostUnlike is the ratio of two rows' squared lengths beyond which the longer's rounding would hide the shorter.
 	mostUnlike = 256
 	// noiseShare is the share of two rows' own parts within which their product cannot be told from zero.
@@ -106,7 +108,7 @@ func finishProducts(sums []float32, a rounded, bs []rounded) {
 		switch sums[j] += own; {
 		case a.size > mostUnlike*b.size || b.size > mostUnlike*a.size:
 			sums[j] = inDoubt
-		case math.Abs(float64(sums[j])) < noiseShare*float64(own):
+		case math.Abs(float64(sums[j])) < noiseShare*math.Abs(float64(own)):
 			sums[j] = 0
 		}
 	}
@@ -129,8 +131,47 @@ func (s side) rounded() []rounded {
 	return all
 }
 
+// measured returns the rows' magnitudes, with no sums.
+func (s side) measured(m method) []rounded {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	defer clear(w.views[:])
+	s.magnitudes = make([]magnitude, len(s.x))
+	for top := 0; top < len(s.x); top += bandRows {
+		for from, some := 0, s.cut(top, bandRows); from < len(s.x[0]); from += m.stretch {
+			n := min(m.stretch, len(s.x[0])-from)
+			w.measure(m, some, w.take(m, some, from, n), n)
+		}
+	}
+	return s.rounded()
+}
+
+// sumIfClose sums distances in the direct way, and reports whether every pair is so close that the shortcut would have too.
+func (t tile) sumIfClose(dst matrix.Dense, s shortcut) bool {
+	const surely = 0.99 * closeShare // the shortcut's rounding is far within the difference
+	t.sum(dst, s.direct)
+	bs := t.b.measured(s.method)
+	for i, a := range t.a.measured(s.method) {
+		for j, sum := range t.row(dst, i) {
+			if t.diagonal() && j == i {
+				break
+			} else if !(sum < surely*(a.size+bs[j].size)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 // sumByShortcut gives the results of [tile.sum] with the shortcut's direct method, but for rounding.
 func (t tile) sumByShortcut(dst matrix.Dense, s shortcut) {
+	// A corner tells whether the rows are likely to share an offset, which would put every pair in doubt.
+	if t.term != simd.Product && min(len(t.a.x), len(t.b.x)) >= fewestProbed {
+		corner := tile{a: t.a.pick([]int{len(t.a.x) - 1}), b: t.b.pick([]int{0})}
+		if corner.sumIfClose(matrix.New(1, 1), s) && t.sumIfClose(dst, s) {
+			return
+		}
+	}
 	t.a.magnitudes, t.b.magnitudes = make([]magnitude, len(t.a.x)), make([]magnitude, len(t.b.x))
 	t.sum(dst, s.method)
 	var doubtedRows, doubtedCols []int

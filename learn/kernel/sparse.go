@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 
@@ -13,9 +14,10 @@ import (
 const (
 	// Rows count as sparse if at most one value in sparseShare is not zero. Their sums then take under half the time.
 	sparseShare = 6
-	// Squared distances come from dot products, which loses digits between rows that are close for their length.
-	// So no row's squared length may be over this many times the usual squared distance.
-	longestRow = 64
+	// Squared distances come from dot products, which loses digits between rows that are close for their length. Such pairs
+	// are summed again in full. So that they are few, at most one in closePairs of a sample may be one, and no row's
+	// squared length may be over longestRow times the usual squared distance.
+	closePairs, longestRow = 16, 64
 	// A task compares a panel with this many rows, which repays making the panel.
 	sparseTask = 4096
 )
@@ -43,11 +45,15 @@ func NewSparse(d Distance, x [][]float32) *Sparse {
 	if d == L2 {
 		s.lengths = squaredLengths(x)
 		steps := make([]float32, min(len(x)-1, typicalRows))
+		near := 0
 		for k := range steps {
 			i := k * (len(x) - 1) / len(steps)
-			steps[k] = s.lengths[i] + s.lengths[i+1] - 2*simd.Dot(x[i], x[i+1])
+			both := s.lengths[i] + s.lengths[i+1]
+			if steps[k] = both - 2*simd.Dot(x[i], x[i+1]); steps[k] <= closeShare*both {
+				near++
+			}
 		}
-		if slices.Sort(steps); !(slices.Max(s.lengths)/longestRow < steps[len(steps)/2]) {
+		if slices.Sort(steps); closePairs*near > len(steps) || !(slices.Max(s.lengths)/longestRow < steps[len(steps)/2]) {
 			return nil
 		}
 	}
@@ -116,8 +122,8 @@ func (s *Sparse) compare(dst []float32, stride int, a [][]float32, from, to int)
 	const side = simd.PanelWidth
 	for top := 0; top < len(a) && from < to; top += side {
 		some, width := a[top:min(top+side, len(a))], len(s.x[0])
-		lines := resize(room, width+side, side)
-		panel, square := lines.Slice(0, width), lines.Slice(width, width+side)
+		lines := resize(room, width+side+width/side+1, side)
+		panel, square, difference := lines.Slice(0, width), lines.Slice(width, width+side), lines.Data[(width+side)*side:][:width]
 		if len(some) < side {
 			clear(panel.Data)
 		}
@@ -127,7 +133,15 @@ func (s *Sparse) compare(dst []float32, stride int, a [][]float32, from, to int)
 			count := min(side, to-left)
 			simd.SparseDots(square.Data, panel.Data, s.rows[left:left+count])
 			for k := 0; s.lengths != nil && k < count; k++ {
-				simd.DotsToDistances(sums[k][:len(some)], lengths, s.lengths[left+k])
+				distances := sums[k][:len(some)]
+				simd.DotsToDistances(distances, lengths, s.lengths[left+k], closeShare)
+				for j, d := range distances {
+					if d == 0 {
+						copy(difference, some[j])
+						simd.Axpy(difference, -1, s.x[left+k])
+						distances[j] = min(simd.Dot(difference, difference), math.MaxFloat32)
+					}
+				}
 			}
 			simd.Transpose(dst[top*stride+left-from:], stride, sums[:count], 0, len(some))
 		}

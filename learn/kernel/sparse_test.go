@@ -65,3 +65,23 @@ func TestSparseRefusesWhatItWouldGetWrong(t *testing.T) {
 		t.Errorf("a huge query is at %v", sums.Data)
 	}
 }
+
+// One large column with many levels makes few pairs close, and those lose every digit to the dot products.
+func TestSparseKeepsTheDigitsOfClosePairs(t *testing.T) {
+	x := mostlyZeros(120, 200)
+	for i, row := range x {
+		row[0] = 3000 * float32(i%5-2)
+	}
+	s := NewSparse(L2, x)
+	if s == nil {
+		t.Fatal("the rows are not taken for sparse")
+	}
+	got, want := matrix.New(len(x), len(x)), matrix.New(len(x), len(x))
+	s.Block(got, x, 0, len(x))
+	Triangle(want, L2, x, nil)
+	for at, v := range got.Data {
+		if w := want.Data[at]; math.Abs(float64(v-w)) > 1e-5*float64(w) {
+			t.Fatalf("pair %d has %v, want %v", at, v, w)
+		}
+	}
+}

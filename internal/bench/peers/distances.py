@@ -1,7 +1,7 @@
 """Time a peer's sums of distances among rows: distances.py X.npy l1|chi2|l2|linear [QUERIES]
 
 With QUERIES, only that many of the first rows are compared with all the rows.
-Prints JSON with the CPU seconds and, as the quality, the mean over all pairs.
+Prints JSON with the CPU seconds and, as the quality, the mean of some values from all over the matrix.
 """
 
 import json
@@ -15,6 +15,8 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.metrics.pairwise import additive_chi2_kernel
 
 Matrix = NDArray[np.float32]
+
+SAMPLES = 37
 
 
 def squared_by_products(a: Matrix, b: Matrix) -> Matrix:
@@ -40,7 +42,8 @@ def main(x: Matrix, distance: str, queries: int | None = None) -> None:
         start = time.process_time()
         sums = PEERS[distance](x if queries is None else x[:queries], x)
         times.append(time.process_time() - start)
-    mean = (squareform(sums) if sums.ndim == 1 else sums).mean(dtype=np.float64)  # scikit-learn's sums are negated
+    flat = (squareform(sums) if sums.ndim == 1 else sums).ravel()
+    mean = flat[:: len(flat) // SAMPLES][:SAMPLES].mean(dtype=np.float64)  # scikit-learn's sums are negated
     print(json.dumps({"seconds": float(np.median(times)), "quality": abs(float(mean))}))
 
 

@@ -18,6 +18,7 @@ from sklearn.svm import SVC
 # As in 'kinema train'.
 FOLDS = 4
 SELECTION_ROWS = 2048
+FOLD_TOLERANCE = 0.01
 
 
 def settings(candidate: dict[str, Any]) -> dict[str, list[Any]]:
@@ -32,7 +33,8 @@ def main(train: str, test: str, metrics: Path) -> None:
     grid = [settings(candidate) for candidate in json.loads(metrics.read_text())["candidates"]]
     folds = list(StratifiedKFold(FOLDS).split(x[:SELECTION_ROWS], y[:SELECTION_ROWS]))
     start = time.process_time()
-    accuracy = GridSearchCV(SVC(cache_size=256), grid, cv=folds).fit(x, y).score(test_x, test_y)
+    search = GridSearchCV(SVC(cache_size=256, tol=FOLD_TOLERANCE), grid, cv=folds, refit=False).fit(x, y)
+    accuracy = SVC(cache_size=256, **search.best_params_).fit(x, y).score(test_x, test_y)
     print(json.dumps({"seconds": time.process_time() - start, "quality": accuracy}))
 
 

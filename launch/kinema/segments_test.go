@@ -111,6 +111,7 @@ func TestEvaluateSegments(t *testing.T) {
 	write(t, "some.csv", "path,label,start,end\na.mp4,walk,0,2\n")
 	// The two seconds of waving are now scored, as background.
 	matches(t, kinema(t, "evaluate m.kinema some.csv --segments --complete", exitDone), `(?s)\(6.0 s\).*frame accuracy +0.6[67]\d+\n.* 0.6667\n`)
+	write(t, "rows.csv", "path,label,start,end\na.mp4,walk,0,2\na.mp4,background,4,6.5\ngone.mp4,wave,1,5\n")
 	matches(t, kinema(t, "evaluate m.kinema rows.csv --segments", exitDone, "gone.mp4 (1 s to 5 s): "), `counted as wrong: 1\n\n  frame accuracy +0.5000\n`)
 }
 

@@ -3,11 +3,11 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 
 	"example.com/kinema/features/dataset"
 	"example.com/kinema/features/encode"
+	"example.com/kinema/features/recording"
 	"example.com/kinema/internal/parallel"
 	"example.com/kinema/learn/kernel"
 	"example.com/kinema/learn/matrix"
@@ -16,10 +16,7 @@ import (
 	"example.com/kinema/model"
 )
 
-func init() {
-	measure("speed/overhead", overhead)
-	measure("speed/cores", twoCores)
-}
+func init() { measure("speed/overhead", overhead) }
 
 // overhead trains on J-HMDB through the command, and then does the same sums with no Beam and no store. That second
 // way is given the first's choices and writes no report, so the difference is an upper bound on what those two cost.
@@ -32,7 +29,9 @@ func overhead(b *bench) {
 	bare := timed(func() {
 		e := model.Encoding{Descriptors: m.Vectors.Encoding.Descriptors}
 		e.Vocabulary = b.vocabulary(e.Descriptors.Features(), matrix.Pick(train, dataset.Shuffle(train, 0)))
-		x := must(parallel.Map(b.ctx, slices.Concat(train, test), func(r dataset.Row) ([]float32, error) { return e.Vector(b.ctx, r.Path) }))
+		x := must(parallel.Map(b.ctx, together(slices.Concat(train, test)), func(f recording.File) ([]float32, error) {
+			return f.Vector(b.ctx, e.Descriptors.Features(), e.Vocabulary)
+		}))
 		classes := make([]int, len(train))
 		for i, r := range train {
 			classes[i] = slices.Index(m.Classes, r.Label)
@@ -52,48 +51,27 @@ func overhead(b *bench) {
 	row("added | | | %.1f%% | %.1f%% |", 100*(t.cpu/bare.cpu-1), 100*(t.wall/bare.wall-1))
 }
 
+func together(rows []dataset.Row) []recording.File {
+	list := make([]recording.File, len(rows))
+	for i, r := range rows {
+		list[i].Path = r.Path
+	}
+	return recording.Together(list)
+}
+
 // vocabulary samples as much as training does.
 func (b *bench) vocabulary(features encode.Features, rows []dataset.Row) *encode.Vocabulary {
-	const clips, descriptors = 200, 120_000
+	const clips, frames, descriptors = 200, 100, 120_000
 	all := matrix.Dense{Cols: features.Layout().Width}
-	for _, some := range must(parallel.Map(b.ctx, rows[:clips], func(r dataset.Row) (matrix.Dense, error) {
-		sampler := encode.NewSampler(all.Cols, descriptors/clips, 0)
-		err := encode.Describe(b.ctx, r.Path, features, sampler.Add)
-		return sampler.Rows(), err
+	for _, some := range must(parallel.Map(b.ctx, together(rows[:clips]), func(f recording.File) (drawn matrix.Dense, _ error) {
+		sampler := func() *encode.Sampler { return encode.NewSampler(all.Cols, descriptors/clips, 0) }
+		err := f.Short().Sample(b.ctx, features, frames, sampler, []dataset.Range{{}}, func(_ int, rows matrix.Dense, fault error) error {
+			drawn = rows
+			return fault
+		})
+		return drawn, err
 	})) {
 		all.Rows, all.Data = all.Rows+some.Rows, append(all.Data, some.Data...)
 	}
 	return must(encode.Fit(b.ctx, features.Layout(), all, encode.Options{Kind: encode.Fisher}))
-}
-
-// twoCores holds a whole command, and the ffmpegs that it starts, to one core and then to two. It needs Linux's taskset.
-// The runner is direct: on one core, prism spends a tenth of a second in each job waiting for itself, which would flatter the ratio.
-func twoCores(b *bench) {
-	everything := func(name string, classes, n int) string {
-		rows := subset(b.path(name, "split1.csv"), classes, n)
-		for i := range rows {
-			rows[i].Test = true
-		}
-		return b.manifest(rows)
-	}
-	x := b.kernelRows(3000, 8000).file()
-	header("whole command, from an empty cache", "wall s on one core", "on two", "speed-up")
-	for _, c := range []struct {
-		work string
-		args []string
-	}{
-		{"`evaluate`: motion of 81 Weizmann clips", []string{"evaluate", b.partModel(), everything("weizmann", 9, 81)}},
-		{"`evaluate`: Fisher vectors of 63 J-HMDB clips", []string{"evaluate", b.kernelModel(), everything("jhmdb", 21, 63)}},
-		{"`kernel`: `l1`, 3,000 × 8,000", []string{"kernel", x, "--distance", "l1", "--out", b.fresh() + "/k.npy"}},
-		{"`kernel`: `chi2`, 3,000 × 8,000", []string{"kernel", x, "--distance", "chi2", "--out", b.fresh() + "/k.npy"}},
-	} {
-		var walls [2]float64
-		for last := range walls {
-			walls[last] = median(3, func() cost {
-				wall := b.command("taskset", slices.Concat([]string{"-c", fmt.Sprint("0-", last), b.kinema}, c.args, []string{"--runner", "direct", "--cache", b.fresh()})...).wall
-				return cost{cpu: wall}
-			}).cpu
-		}
-		row("%s | %.2f | %.2f | %.2f×", c.work, walls[0], walls[1], walls[0]/walls[1])
-	}
 }

@@ -24,12 +24,12 @@ func init() {
 	enter("labels", labelRaces)
 }
 
-// job runs one transform on prism, as a user's own pipeline would.
-func job[Out, In any](b *bench, cache string, inputs []In, apply func(beam.Scope, stage.Options, beam.PCollection) beam.PCollection) (outputs []Out, c cost) {
+// job runs one transform, as a user's own pipeline would.
+func job[Out, In any](b *bench, on runner.Name, cache string, inputs []In, apply func(beam.Scope, stage.Options, beam.PCollection) beam.PCollection) (outputs []Out, c cost) {
 	c = timed(func() {
 		p, s := beam.NewPipelineWithRoot()
 		collected := stage.Collect[Out](s, cache, apply(s, stage.Options{Cache: cache}, beam.CreateList(s, inputs)))
-		check(runner.Options{}.Run(b.ctx, p))
+		check(runner.Options{Runner: on}.Run(b.ctx, p))
 		outputs = must(collected(b.ctx))
 	})
 	if len(outputs) != len(inputs) {
@@ -48,7 +48,7 @@ func filesOf(manifest string) (list []extract.File) {
 func transformRaces(b *bench) {
 	for _, set := range clipSets {
 		motion := func(cache string) ([]extract.Features, cost) {
-			return job[extract.Features](b, cache, filesOf(b.clips(set)), extract.Motion)
+			return job[extract.Features](b, runner.Prism, cache, filesOf(b.clips(set)), extract.Motion)
 		}
 		b.race(race{work: "`extract.Motion`", input: set.String(), ours: func() cost {
 			_, c := motion(b.fresh())
@@ -57,7 +57,7 @@ func transformRaces(b *bench) {
 		b.race(race{work: "`extract.Encode`", input: set.String(), slow: set != clipSets[0], ours: func() cost {
 			cache := b.fresh()
 			key := must(extract.Prepare(b.ctx, cache, must(model.Load(b.runOn(set, "svm"))).Vectors.Encoding))
-			_, c := job[extract.Features](b, cache, filesOf(b.clips(set)), func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
+			_, c := job[extract.Features](b, runner.Prism, cache, filesOf(b.clips(set)), func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
 				return extract.Encode(s, o, key, in)
 			})
 			return c
@@ -66,7 +66,7 @@ func transformRaces(b *bench) {
 			cache := b.shared("motion "+set.String(), func(string) {})
 			features, _ := motion(cache)
 			key := must(predict.Prepare(b.ctx, cache, must(model.Load(b.runOn(set, "mmhcrf")))))
-			_, c := job[predict.Results](b, cache, features, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
+			_, c := job[predict.Results](b, runner.Prism, cache, features, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
 				return predict.Features(s, o, key, in)
 			})
 			return c

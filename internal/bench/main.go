@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench measures Kinema on public data, beside its peers, and prints the tables of docs/results.md.
+// Command bench measures Kinema on public data, beside its peers, and prints the tables of docs/results.md and docs/speed.md.
 // 'make accuracy' and 'make bench' set it up. Its argument is a regular expression that picks measurements by name.
 package main
 

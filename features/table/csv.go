@@ -38,7 +38,11 @@ func (t *Table) readCSV(s source, top *sheet.Top, like *Columns) error {
 	}
 	t.X.Cols, t.X.Data = len(cells.features), make([]float32, 0, rows*len(cells.features))
 	t.readRows(reader, cells, like == nil)
-	return reader.Finish()
+	if err := reader.Finish(); err != nil {
+		return err
+	}
+	t.dropTotals()
+	return nil
 }
 
 // countRows returns a number of rows that the table does not exceed.

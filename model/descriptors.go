@@ -87,10 +87,12 @@ func (d Descriptors) Features() encode.Features { return d.features }
 // false unless their type has such a method, as [trajectory.Options] has. One that it only embeds does not count.
 func (d Descriptors) ShrunkTo(side int) (Descriptors, bool) {
 	f, ok := d.features.(interface{ ShrunkTo(int) encode.Features })
-	if !ok || reflect.TypeOf(f.ShrunkTo(side)) != reflect.TypeOf(f) {
-		return d, false
+	if ok {
+		if shrunk := f.ShrunkTo(side); reflect.TypeOf(shrunk) == reflect.TypeOf(f) {
+			return Descriptors{shrunk, d.Version}, true
+		}
 	}
-	return Descriptors{f.ShrunkTo(side), d.Version}, true
+	return d, false
 }
 
 const versionKey = "version"

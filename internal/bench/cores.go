@@ -8,14 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/beam/sdks/v2/go/pkg/beam"
-
 	"example.com/kinema/learn/kernel"
-	"example.com/kinema/model"
 	"example.com/kinema/pipelines/runner"
 	"example.com/kinema/transforms/extract"
 	"example.com/kinema/transforms/kernels"
-	"example.com/kinema/transforms/stage"
 )
 
 func init() {
@@ -50,12 +46,7 @@ func stageWalls(b *bench) {
 		return c
 	})
 	show("`extract.Encode`, 210 J-HMDB clips", 1, func(cache string) cost {
-		key := must(extract.Prepare(b.ctx, cache, must(model.Load(b.kernelModel())).Vectors.Encoding))
-		clips := filesOf(b.manifest(subset(b.path("jhmdb", "split1.csv"), 21, 210)))
-		_, c := job[extract.Features](b, runner.Direct, cache, clips, func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
-			return extract.Encode(s, o, key, in)
-		})
-		return c
+		return b.encodeJob(runner.Direct, cache, b.kernelModel(), b.manifest(subset(b.path("jhmdb", "split1.csv"), 21, 210)))
 	})
 	x := b.kernelRows(3000, 8000).x
 	for _, d := range []kernel.Distance{kernel.L1, kernel.Chi2} {

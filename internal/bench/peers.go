@@ -10,6 +10,7 @@ import (
 
 	"example.com/kinema/internal/files"
 	"example.com/kinema/internal/npy"
+	"example.com/kinema/learn/matrix"
 )
 
 // peerResult is what a script in peers prints.
@@ -34,3 +35,5 @@ func (b *bench) array(values []float32, shape ...int) string {
 	check(files.Write(context.Background(), path, func(w io.Writer) error { return npy.Write(w, values, shape...) }))
 	return path
 }
+
+func (b *bench) dense(m matrix.Dense) string { return b.array(m.Data, m.Rows, m.Cols) }

@@ -66,7 +66,7 @@ func (b *bench) raceToObjective(work, kind string, points matrix.Dense, k int, o
 		work: work, input: fmt.Sprintf("%s SIFT, %s clusters", shapeOf(points), thousands(k)), peer: "scikit-learn",
 		ours: func() cost { return timed(ours) },
 		theirs: func() float64 {
-			return b.peer("clusters.py", b.array(points.Data, points.Rows, points.Cols), kind, strconv.Itoa(k), fmt.Sprint(objective())).Seconds
+			return b.peer("clusters.py", b.dense(points), kind, strconv.Itoa(k), fmt.Sprint(objective())).Seconds
 		},
 	})
 }

@@ -86,8 +86,6 @@ func siftRaces(b *bench) {
 	}
 }
 
-func (b *bench) dense(m matrix.Dense) string { return b.array(m.Data, m.Rows, m.Cols) }
-
 // plainSIFT has one region and no appended columns, as the peer does.
 type plainSIFT struct{ sift.Options }
 

@@ -49,7 +49,7 @@ func (b *bench) kernelRows(rows, cols int) kernelInput {
 	for i := range in.x.Data {
 		in.x.Data[i], in.z.Data[i] = random.Float32(), random.Float32()
 	}
-	in.file = sync.OnceValue(func() string { return b.array(in.x.Data, rows, cols) })
+	in.file = sync.OnceValue(func() string { return b.dense(in.x) })
 	return in
 }
 

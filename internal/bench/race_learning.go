@@ -157,7 +157,7 @@ func tableRaces(b *bench) {
 			b.race(race{work: "`table`, " + format.name, input: fmt.Sprintf("%d × %d", shape.rows, shape.cols), peer: format.peer, ours: func() cost {
 				return timed(func() { t = must(table.Load(format.file)) })
 			}, theirs: func() float64 {
-				return b.peer("read_table.py", format.name, format.file, b.array(t.X.Data, t.X.Rows, t.X.Cols)).Seconds
+				return b.peer("read_table.py", format.name, format.file, b.dense(t.X)).Seconds
 			}})
 		}
 	}

@@ -45,6 +45,15 @@ func filesOf(manifest string) (list []extract.File) {
 	return list
 }
 
+// encodeJob times the encoding of a manifest's clips with a run's vocabulary.
+func (b *bench) encodeJob(on runner.Name, cache, run, manifest string) cost {
+	key := must(extract.Prepare(b.ctx, cache, must(model.Load(run)).Vectors.Encoding))
+	_, c := job[extract.Features](b, on, cache, filesOf(manifest), func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
+		return extract.Encode(s, o, key, in)
+	})
+	return c
+}
+
 func transformRaces(b *bench) {
 	for _, set := range clipSets {
 		motion := func(cache string) ([]extract.Features, cost) {
@@ -55,12 +64,7 @@ func transformRaces(b *bench) {
 			return c
 		}})
 		b.race(race{work: "`extract.Encode`", input: set.String(), slow: set != clipSets[0], ours: func() cost {
-			cache := b.fresh()
-			key := must(extract.Prepare(b.ctx, cache, must(model.Load(b.runOn(set, "svm"))).Vectors.Encoding))
-			_, c := job[extract.Features](b, runner.Prism, cache, filesOf(b.clips(set)), func(s beam.Scope, o stage.Options, in beam.PCollection) beam.PCollection {
-				return extract.Encode(s, o, key, in)
-			})
-			return c
+			return b.encodeJob(runner.Prism, b.fresh(), b.runOn(set, "svm"), b.clips(set))
 		}})
 		b.race(race{work: "`predict.Features`", input: set.String(), ours: func() cost {
 			cache := b.shared("motion "+set.String(), func(string) {})

@@ -17,10 +17,10 @@ import (
 func init() { register((*app).extract) }
 
 func (a *app) extract() *cobra.Command {
-	job := extraction{Compensate: true}
+	job, all := extraction{Compensate: true}, extractors()
 	var kinds []string
 	var shapes strings.Builder
-	for _, e := range extractors() {
+	for _, e := range all {
 		kinds = append(kinds, e.name)
 		fmt.Fprintf(&shapes, "\n  %-13s %s", e.name, e.shape)
 	}
@@ -44,7 +44,7 @@ func (a *app) extract() *cobra.Command {
 			job.path, job.boxes, job.warn = args[1], boxesOf(args[1]), a.monitor.Warn
 			return npy.Save(ctx, job.Out, func(add func([]float32)) ([]int, error) {
 				job.add = add
-				return extractors()[slices.Index(kinds, args[0])].run(job, ctx)
+				return all[slices.Index(kinds, args[0])].run(job, ctx)
 			})
 		}),
 	}

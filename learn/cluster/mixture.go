@@ -111,7 +111,7 @@ func expect(ctx context.Context, m Mixture, points matrix.Dense) (totals, error)
 		likelihood float64
 	}
 	shared, all := NewScorer(m), newTotals(m.Means.Rows, points.Cols)
-	err := parallel.InOrder(ctx, shares(points), func(share matrix.Dense) (part, error) {
+	err := parallel.InOrder(ctx, points.Bands(shareRows), func(share matrix.Dense) (part, error) {
 		p := part{Moments: NewMoments(m.Means.Rows, points.Cols)}
 		p.likelihood = shared.Clone().share(share, func(int) *Moments { return p.Moments })
 		return p, nil
@@ -124,14 +124,6 @@ func expect(ctx context.Context, m Mixture, points matrix.Dense) (totals, error)
 		return nil
 	})
 	return all, err
-}
-
-// shares cuts points into parts of shareRows.
-func shares(points matrix.Dense) (parts []matrix.Dense) {
-	for from := 0; from < points.Rows; from += shareRows {
-		parts = append(parts, points.Slice(from, min(from+shareRows, points.Rows)))
-	}
-	return parts
 }
 
 // maximise sets the parameters that best explain the sums. A Gaussian with no points keeps its mean.

@@ -28,6 +28,14 @@ func (m *Dense) Slice(i, j int) Dense {
 	return Dense{Rows: j - i, Cols: m.Cols, Data: m.Data[i*m.Cols : j*m.Cols]}
 }
 
+// Bands cuts the matrix into slices of so many rows. The last may have fewer.
+func (m *Dense) Bands(rows int) (bands []Dense) {
+	for from := 0; from < m.Rows; from += rows {
+		bands = append(bands, m.Slice(from, min(from+rows, m.Rows)))
+	}
+	return bands
+}
+
 // RowViews returns every row.
 func (m *Dense) RowViews() [][]float32 {
 	rows := make([][]float32, m.Rows)

@@ -40,11 +40,7 @@ func PutRows(ctx context.Context, cache string, rows [][]float32, change func(ro
 
 // PutMatrix is [PutRows] for the rows of a matrix, which it does not copy, and which must not change afterwards.
 func PutMatrix(ctx context.Context, cache string, m matrix.Dense) (Rows, error) {
-	var bands []matrix.Dense
-	for from := 0; from < m.Rows; from += band {
-		bands = append(bands, m.Slice(from, min(from+band, m.Rows)))
-	}
-	return parallel.Map(ctx, bands, func(some matrix.Dense) (Part, error) { return put(ctx, cache, some) })
+	return parallel.Map(ctx, m.Bands(band), func(some matrix.Dense) (Part, error) { return put(ctx, cache, some) })
 }
 
 func put(ctx context.Context, cache string, m matrix.Dense) (Part, error) {
